@@ -39,6 +39,9 @@ pub struct DiffDocument {
     /// With `--each` or `--rows`: the inputs, or `main`, on which the command has begun to fail,
     /// each with what it said.
     pub failed_commands: BTreeMap<String, String>,
+    /// With `--rows`: what changed in the table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<DiffRowsSummary>,
     /// The old version.
     pub base: DiffBaseSummary,
     /// Each changed run's old and new result.
@@ -56,6 +59,26 @@ pub struct DiffGroupRow {
     pub unchanged: Vec<String>,
     /// The lines that it is about, as `FILE:LINE`.
     pub places: Vec<String>,
+    /// With `--rows`: the columns that changed in its runs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
+}
+
+/// What changed in the table that a job writes.
+#[derive(Serialize, JsonSchema)]
+pub struct DiffRowsSummary {
+    /// How many keys were compared, whether or not they have runs.
+    pub compared: usize,
+    /// How many of them differ and have no run, since `--max-runs` is too low.
+    pub not_kept: usize,
+    /// The columns that changed, each with its number of runs.
+    pub columns: BTreeMap<String, usize>,
+    /// The columns that changed in each changed run.
+    pub columns_by_run: BTreeMap<String, Vec<String>>,
+    /// The changed runs that have a row only in the new version.
+    pub added: Vec<String>,
+    /// Those that have one only in the base.
+    pub dropped: Vec<String>,
 }
 
 /// The old version of a diff.

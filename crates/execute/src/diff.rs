@@ -10,6 +10,7 @@ use runsayer_trace::{Behaviour, Digest, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::change::BehaviourChange;
+use crate::parts::rows::RowNotes;
 use crate::side_store::SideStore;
 
 /// Raise it when [`Diff`] changes.
@@ -64,9 +65,14 @@ pub struct PartNotes {
     pub not_made: usize,
     /// The commands that fail only in the new version, or were cut short, with what each said.
     pub failures: BTreeMap<String, String>,
+    pub rows: Option<RowNotes>,
 }
 
 impl Diff {
+    pub fn rows(&self) -> Option<&RowNotes> {
+        self.parts.as_ref()?.rows.as_ref()
+    }
+
     pub fn is_approved(&self, run: &str) -> bool {
         self.verdicts.get(run) == Some(&Verdict::Pass)
     }
@@ -145,6 +151,10 @@ impl Diff {
         let timed_out = self.timed_out.iter().map(skipped("it timed out on both sides"));
         let failed = self.parts.iter().flat_map(|parts| parts.failures.keys());
         let failed = failed.map(|command| (command, CheckOutcome::Found(Finding::CommandFailed)));
+        let more_rows = self.rows().filter(|rows| rows.not_kept > 0);
+        let more_rows = more_rows.map(|rows| format!("{} more rows", rows.not_kept));
+        let failed = failed
+            .chain(more_rows.iter().map(|rows| (rows, CheckOutcome::Found(Finding::Changed))));
         let checks = open.chain(same).chain(added).chain(removed).chain(timed_out).chain(failed);
         Gate::new(checks.map(|(run, outcome)| (run.clone(), outcome)), &self.if_unchecked)
             .unless_unbuilt(self.unbuilt.as_deref())

@@ -13,7 +13,7 @@ use crate::inputs::{Inputs, StoredInputs, Traffic};
 use crate::parts::alone::{self, CallGroup};
 use crate::parts::pairing::{PairedSide, RunPairing};
 use crate::parts::repeats::RepeatedCalls;
-use crate::parts::{commands, failed_commands, has_server, is_callable};
+use crate::parts::{commands, failed_commands, has_server, is_callable, rows};
 use crate::relocation::program_of;
 use crate::side_store::{self, VersionRuns};
 use crate::{RecordOptions, RecordingPlan, Relocation, config, secrets};
@@ -289,8 +289,10 @@ impl Rerun {
         path: PathBuf,
         observer: &dyn Observer,
     ) -> Result<RerunResult, Error> {
-        let plan = self.command(observer)?;
+        let mut plan = self.command(observer)?;
+        plan.setup.rows.wanted = rows::ids(&self.entries).into();
         let mut result = RerunResult::of(side_store::record(&plan, path, observer)?);
+        rows::add_absent(&mut result.version, (store, &self.entries))?;
         let VersionRuns { store: fixed, recorded, .. } = &result.version;
         let sides = [(store, &self.entries), (fixed, &recorded.runs)];
         let sides = sides.map(|(store, runs)| PairedSide { store, runs, paths: &[] });

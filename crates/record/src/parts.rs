@@ -84,7 +84,7 @@ impl PartLedger {
             repeats,
             total,
             failures,
-            rows: Vec::new(),
+            rows: RowDigests::new(),
         }
     }
 

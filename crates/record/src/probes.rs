@@ -13,6 +13,7 @@ use tracing::debug;
 use crate::error::Result;
 use crate::language::{Probe, ProbeContext};
 use crate::languages::LANGUAGES;
+use crate::rows::FrameLog;
 use crate::setup::Environment;
 
 pub struct Probes {
@@ -29,7 +30,7 @@ impl Probes {
             (option::IGNORE_ASSERTIONS, capture.ignore_assertions),
             (option::TESTS, context.splits_tests),
             (option::EXAMPLES, context.setup.examples),
-            (option::CALLS, matches!(capture.split, Some(Split::Calls(_)))),
+            (option::CALLS, matches!(capture.split, Some(Split::Calls(_) | Split::Rows(_)))),
             (option::REQUESTS, capture.split == Some(Split::Requests)),
         ];
         let options =
@@ -46,7 +47,8 @@ impl Probes {
         }
         environment.push((OPTIONS_VARIABLE.into(), options.join(" ").into()));
         if capture.split.is_some() {
-            let most = context.setup.most_parts.to_string();
+            let each = if capture.row_key().is_some() { FrameLog::CALLS_FOR_A_ROW } else { 1 };
+            let most = context.setup.most_parts.saturating_mul(each).to_string();
             environment.push((MOST_PARTS_VARIABLE.into(), most.into()));
         }
         Ok(Self { probes, environment })

@@ -9,7 +9,7 @@ use runsayer_trace::Verdict;
 use runsayer_workflow::approve::ChosenRuns;
 
 use crate::summary::{CheckMessage, GateDetails, code, table};
-use crate::{change, escape, words};
+use crate::{change, escape, row_changes, words};
 
 /// How many of a group's runs are shown when someone is asked about it.
 const EXAMPLES: usize = 2;
@@ -81,7 +81,11 @@ impl DiffSection<'_> {
     }
 
     fn example(&self, run: &str) -> String {
-        format!("{}: {}", escape::clipped(run, 60), change::brief(&self.diff.changed[run]))
+        format!("{}: {}", escape::clipped(run, 60), self.brief(run))
+    }
+
+    fn brief(&self, run: &str) -> String {
+        row_changes::brief(self.diff, run).unwrap_or_else(|| change::brief(&self.diff.changed[run]))
     }
 
     fn first_example(&self) -> String {
@@ -131,6 +135,7 @@ pub(crate) fn notes(diff: &Diff) -> String {
         text += &format!("Runs that {how} on both sides: {}.\n", words::grouped(runs));
     }
     text.extend(diff.parts.iter().flat_map(notes_on_parts));
+    text.extend(row_changes::note(diff));
     if !diff.held_out.is_empty() {
         let held = |runs: &mut dyn Iterator<Item = &String>| {
             BTreeSet::from_iter(runs.filter(|run| diff.held_out.contains(*run))).len()
@@ -147,7 +152,7 @@ pub(crate) fn notes(diff: &Diff) -> String {
 }
 
 fn notes_on_parts(parts: &PartNotes) -> Vec<String> {
-    let PartNotes { noun, left_out: [old, new], made_alone, not_made, failures } = parts;
+    let PartNotes { noun, left_out: [old, new], made_alone, not_made, failures, .. } = parts;
     let count = |count: usize| (count > 0).then(|| words::count(count, noun));
     let sample = (old + new > 0).then(|| {
         let [old, new] = [old, new].map(|&left_out| words::count(left_out as usize, noun));
@@ -175,6 +180,8 @@ pub fn text(diff: &Diff) -> String {
             text += format!("  {:width$}  {}   {source}", "", place(changed)).trim_end();
             text += "\n";
         }
+        let columns = row_changes::summary(diff, section.runs);
+        text.extend(columns.map(|columns| format!("  {:width$}  {columns}\n", "")));
         let group = section.group.map(|_| format!("group {}", section.name()));
         let remarks: Vec<_> = group.into_iter().chain(section.remarks()).collect();
         let remarks =
@@ -219,6 +226,10 @@ pub fn json(diff: &Diff) -> api::DiffDocument {
         runs: group.runs.clone(),
         unchanged: group.unchanged.clone(),
         places: places(group),
+        columns: row_changes::columns(diff, &group.runs)
+            .into_iter()
+            .map(|(name, _)| name)
+            .collect(),
     };
     let labelled = |wanted| {
         let runs = diff.verdicts.iter().filter(|&(_, &verdict)| verdict == wanted);
@@ -240,6 +251,7 @@ pub fn json(diff: &Diff) -> api::DiffDocument {
         held_out: diff.held_out.clone(),
         left_out: diff.parts.iter().flat_map(|parts| parts.left_out).max().unwrap_or(0),
         failed_commands: diff.parts.iter().flat_map(|parts| parts.failures.clone()).collect(),
+        rows: row_changes::json(diff),
         base: api::DiffBaseSummary { commit: diff.commit.clone(), cached: diff.is_base_cached },
         changes: diff.changed.values().map(change::json).collect(),
     }
@@ -255,7 +267,7 @@ impl GateDetails for Diff {
         }
         for section in sections(self) {
             for changed in section.runs.iter().map(|run| &self.changed[run]) {
-                let line = format!("{}: {}", section.title(), change::brief(changed));
+                let line = format!("{}: {}", section.title(), section.brief(&changed.run));
                 let details = change::in_full(changed);
                 messages.insert(changed.run.as_str(), CheckMessage { line, details });
             }
@@ -265,20 +277,24 @@ impl GateDetails for Diff {
 
     fn headline(&self) -> String {
         let (changed, runs) = (self.changed.len(), self.changed.len() + self.unchanged.len());
+        let runs = self.rows().map_or(runs, |rows| runs.max(rows.compared));
+        let least =
+            if self.rows().is_some_and(|rows| rows.not_kept > 0) { "At least " } else { "" };
         let results = if runs == 1 { "result" } else { "results" };
-        format!("{} of {} {results} changed", words::grouped(changed), words::grouped(runs))
+        format!("{least}{} of {} {results} changed", words::grouped(changed), words::grouped(runs))
     }
 
     fn markdown(&self) -> String {
         let row = |section: &DiffSection| {
             let places = section.group.map(places).unwrap_or_default();
+            let columns = row_changes::summary(self, section.runs).map(|text| code(&text));
             [
                 section.name(),
                 words::grouped(section.runs.len()),
                 section.group.map(|group| code(&rule(group).replace('`', ""))).unwrap_or_default(),
                 places.iter().map(|place| code(place)).collect::<Vec<_>>().join(" "),
                 code(&section.first_example()),
-                section.remarks().join("; "),
+                Vec::from_iter(columns.into_iter().chain(section.remarks())).join("; "),
             ]
         };
         let others: Vec<_> = others(self).map(|(run, what)| [code(run), what]).collect();

@@ -22,6 +22,7 @@ pub mod page;
 mod question;
 pub mod refine;
 pub mod review;
+mod row_changes;
 pub mod runs;
 mod sections;
 pub mod setup;

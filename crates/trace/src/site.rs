@@ -119,7 +119,8 @@ pub struct Site {
     pub tokens: Digest,
     /// Position among the function's sites of the same kind and tokens.
     pub ordinal: u32,
-    /// For an operand: the comparison or division that it belongs to.
+    /// For an operand: the comparison or division that it belongs to. For an expression: the
+    /// statement that treats it by what it is, as when a table's column is put in bins.
     pub parent: Option<u32>,
     /// The observed code is a literal, so its value says nothing on its own.
     pub literal: bool,

@@ -1,7 +1,8 @@
 """For `--rows`: shows `_runsayer/row_probes.py` the operands and result of each operation.
 
 Any call, subscript or operator may turn out to be one on a data frame. Its probes only hand values
-on, and have no sites here, since only the running job knows a frame's columns.
+on, and have no sites here, since only the running job knows a frame's columns. Any function, loop
+or comprehension may turn out to be about one row at a time, so `row_scopes.py` sees its variables.
 """
 
 from __future__ import annotations
@@ -13,11 +14,20 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from rewriter.mutation import Mutator
-from rewriter.placeholders import statement
+from rewriter.placeholders import load, statement
 from rewriter.selection import Selection
 from rewriter.sites import Edge, SiteTable, digest, shortened
 from rewriter.statements import Rewritten, StatementRewriter
-from rewriter.syntax import dotted_name, is_literal, located, nowhere, shape
+from rewriter.syntax import (
+    dotted_name,
+    is_docstring,
+    is_literal,
+    leaf_targets,
+    located,
+    nowhere,
+    parameters,
+    shape,
+)
 
 PREFIX = b"\0runsayer-rows\0"
 RESULT = -1
@@ -62,11 +72,55 @@ class OperationRewriter(StatementRewriter):
         operation = as_operation(node) if is_new and not self.scope.in_f_string else None
         description = operation and self.describe(operation[0], operation[1], node, operation[2])
         rewritten = super().value(node, is_observed)
+        if is_new and isinstance(node, ast.Lambda):
+            node.body = self.scoped_value("function", parameters(node.args), node.body)
+        elif is_new and isinstance(node, (ast.ListComp, ast.SetComp, ast.GeneratorExp)):
+            node.elt = self.scoped_value("loop", names_in(node.generators[-1].target), node.elt)
         if description:
             rewritten = probed(description, RESULT, rewritten)
         if operand_of:
             rewritten = probed(operand_of[0], operand_of[1], rewritten)
         return rewritten
+
+    def for_(self, node: ast.For | ast.AsyncFor) -> Rewritten:
+        rewritten = super().for_(node)
+        if not self.scope.is_class_body:
+            node.body = self.scoped_block("loop", names_in(node.target), node.body, node)
+        return rewritten
+
+    def function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+        is_generator = any(
+            isinstance(inner, (ast.Yield, ast.YieldFrom)) for inner in ast.walk(node)
+        )
+        super().function(node)
+        start = int(is_docstring(node.body[0]))
+        if not is_generator and node.body[start:]:
+            names = parameters(node.args)
+            node.body[start:] = self.scoped_block("function", names, node.body[start:], node)
+
+    def scope_probes(self, kind: str, names: list[str], at: ast.AST) -> tuple[Any, ast.expr]:
+        """Its description, and the probe that begins it."""
+        self.occurrences[0, "scope"] += 1
+        variables = tuple(("", 0, name, (name,)) for name in names)
+        description = (str(self.occurrences[0, "scope"]), 0, "scope", kind, 0, "", False, variables)
+        values = located(ast.Tuple([load(name, at) for name in names], ast.Load()), at)
+        return description, probed(description, 0, values)
+
+    def scoped_block(
+        self, kind: str, names: list[str], body: list[ast.stmt], owner: ast.stmt
+    ) -> list[ast.stmt]:
+        if not names:
+            return body
+        description, begin = self.scope_probes(kind, names, body[0])
+        end = probed(description, RESULT, located(ast.Constant(None), nowhere(owner)))
+        return [statement(begin), located(ast.Try(body, [], [], [statement(end)]), body[0])]
+
+    def scoped_value(self, kind: str, names: list[str], value: ast.expr) -> ast.expr:
+        if not names:
+            return value
+        description, begin = self.scope_probes(kind, names, value)
+        both = probed(description, RESULT, located(ast.Tuple([begin, value], ast.Load()), value))
+        return located(ast.Subscript(both, located(ast.Constant(1), value), ast.Load()), value)
 
     def describe(self, form: str, name: str, node: ast.expr, operands: list[Operand]) -> Any:
         """In the order of `Operation`'s parameters. Call it before any probe goes into the node."""
@@ -79,7 +133,7 @@ class OperationRewriter(StatementRewriter):
         line, text = node.lineno, self.text(node)
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             line = node.func.end_lineno or line
-            if len(text) > 60 or line != node.lineno:
+            if len(text) > 60 or line != node.lineno or isinstance(node.func.value, ast.Call):
                 arguments = map(ast.unparse, [*node.args, *node.keywords])
                 text = f"{node.func.attr}({', '.join(arguments)})"
         described = tuple(self.describe_operand(operand) for operand in operands)
@@ -163,6 +217,10 @@ def flattened(node: ast.expr, keyword: str = "") -> Iterator[Operand]:
         yield Operand(node.value, keyword)
     elif not isinstance(node, ast.Slice):
         yield Operand(node, keyword)
+
+
+def names_in(target: ast.expr) -> list[str]:
+    return [leaf.id for leaf in leaf_targets(target) if isinstance(leaf, ast.Name)]
 
 
 def sole_target(node: ast.stmt) -> ast.expr | None:

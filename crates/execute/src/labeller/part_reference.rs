@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, MutexGuard};
 
 use runsayer_job::{Error, Observer, crash};
-use runsayer_record::Error::{CommandFailed, NothingTraced};
+use runsayer_record::Error::{BadCommand, CommandFailed, NothingTraced};
 use runsayer_record::{
     Case, Confinement, Program, Recorded, RecordingSetup, has_extension, is_module, module_systems,
     placeholders,
@@ -16,11 +16,12 @@ use runsayer_store::{Entry, Store};
 use runsayer_trace::{Behaviour, Capture, Comparison, Equivalence, Exit, Split, Verdict};
 
 use super::command::{LabellerAnswer, LabellerCommand, start_error, words};
+use super::reference::same_json;
 use super::runtime_errors::{UncaughtError, UncaughtErrorKind};
 use crate::options::{function_name, other_call};
 use crate::parts::alone::{self, CallGroup, can_be_passed};
-use crate::parts::commands;
 use crate::parts::pairing::{PairedSide, RunPairing};
+use crate::parts::{commands, rows};
 use crate::side_store::{self, VersionRuns};
 use crate::{RecordOptions, RecordingPlan, Rerun, run};
 
@@ -29,6 +30,7 @@ pub(super) struct PartReference {
     /// None for a program, which has run by now.
     function: Option<RecordingSetup>,
     comparison: Comparison,
+    has_rows: bool,
     answers: Mutex<ReferenceAnswers>,
 }
 
@@ -71,6 +73,7 @@ impl PartReference {
             return Ok(Some(Self {
                 function: Some(function),
                 comparison,
+                has_rows: false,
                 answers: Mutex::default(),
             }));
         }
@@ -95,7 +98,8 @@ impl PartReference {
         let Some(version) = version else { return Ok(None) };
         let behaviours = paired_behaviours((store, entries), &version, &split)?;
         let answers = Mutex::new(ReferenceAnswers { behaviours, ..ReferenceAnswers::default() });
-        Ok(Some(Self { function: None, comparison, answers }))
+        let has_rows = matches!(split, Split::Rows(_));
+        Ok(Some(Self { function: None, comparison, has_rows, answers }))
     }
 
     pub fn is_function(&self) -> bool {
@@ -162,6 +166,12 @@ impl PartReference {
                 None => "the reference's own run had no such input",
             }));
         };
+        // Another program may order its columns, or spell its numbers, in another way.
+        let json = |side: &Behaviour| serde_json::from_slice(&side.output().start).ok();
+        let is_alike = |(own, right)| same_json(&own, &right, &self.comparison);
+        if self.has_rows && json(behaviour).zip(json(right)).is_some_and(is_alike) {
+            return Ok(LabellerAnswer { verdict: Ok(Verdict::Pass), complaint: None });
+        }
         let answer = compare(behaviour, right, &self.comparison);
         // A function that agrees on most such calls does not lack what they need.
         let may_lack_state = self.is_function() && needs_its_command(case) && answers.lead <= 0;
@@ -316,10 +326,15 @@ fn parts_of_program(
     {
         plan.setup.capture = Capture { black_box: true, split, redact, ..Capture::default() };
     }
-    side_store::record(&plan, path, observer).map_err(|error| match error {
-        Error::Record(cause @ (NothingTraced { .. } | CommandFailed { .. })) => Error::usage(
-            format!("the reference could not be recorded, so nothing was labelled: {cause}"),
-        ),
+    plan.setup.rows.wanted = rows::ids(entries).into();
+    let recorded = side_store::record(&plan, path, observer)
+        .and_then(|mut version| rows::add_absent(&mut version, (store, entries)).map(|()| version));
+    recorded.map_err(|error| match error {
+        Error::Record(
+            cause @ (NothingTraced { .. } | CommandFailed { .. } | BadCommand { .. }),
+        ) => Error::usage(format!(
+            "the reference could not be recorded, so nothing was labelled: {cause}"
+        )),
         Error::Record(cause) => start_error(cause),
         other => other,
     })
@@ -342,19 +357,9 @@ fn paired_behaviours(
         .iter()
         .filter(|[own, other]| entries[*own].behaviour == right[*other].behaviour);
     partners.extend(equal.map(|&[own, other]| (own, other)));
-    let commands = commands::of_runs(&reference.store, right)?;
-    let is_whole = !is_sampled && commands.iter().all(|command| command.exit == Exit::Code(0));
-    // A row that a trusted job does not write should not be there.
-    let no_row =
-        Behaviour { stdout: Default::default(), file: None, result: None, exit: Exit::Code(0) };
-    let no_row =
-        (matches!(split, Split::Rows(_)) && is_whole && !partners.is_empty()).then_some(no_row);
     let behaviour = |(at, entry): (usize, &Entry)| {
-        let own =
-            partners.get(&at).map(|&other| reference.store.behaviour(&right[other])).transpose()?;
-        let source = entry.provenance.part().and_then(|part| part.source.clone());
-        let has_run = || commands.iter().any(|command| command.source == source);
-        Ok((entry.name.clone(), own.or_else(|| no_row.clone().filter(|_| has_run()))))
+        let own = partners.get(&at).map(|&other| reference.store.behaviour(&right[other]));
+        Ok((entry.name.clone(), own.transpose()?))
     };
     entries.iter().enumerate().map(behaviour).collect()
 }

@@ -63,7 +63,9 @@ pub fn failed_commands(store: &Store, runs: &[Entry]) -> Result<Vec<SplitCommand
         raised.filter_map(|entry| entry.provenance.part()?.source.as_ref()).collect();
     let mut commands = of_runs(store, runs)?;
     commands.retain(|command| match command.exit {
-        Exit::Code(0) | Exit::Interrupted => false,
+        // A job may end well and still write no table.
+        Exit::Code(0) => !command.said.is_empty(),
+        Exit::Interrupted => false,
         Exit::Code(_) => command.source.as_ref().is_none_or(|source| !with_errors.contains(source)),
         _ => true,
     });

@@ -12,6 +12,7 @@ use super::alone::{self, CallGroup};
 use super::commands::{self, failed_commands, has_server};
 use super::pairing::{PairedSide, RunPairing, with_paths};
 use super::repeats::{RepeatedCalls, is_callable};
+use super::rows;
 use crate::diff::PartNotes;
 use crate::inputs::Traffic;
 use crate::side_store::{self, SideStore, VersionRuns};
@@ -43,6 +44,20 @@ pub fn record_versions(
     }
     let mut new = side_store::record(plan, SideStore::Changed.within(path), observer)?;
     let mut old = base.record(SideStore::Base.within(path), observer)?;
+    let mut row_notes = None;
+    if let Split::Rows(_) = split {
+        let again = |side, path, wanted: HashSet<_>| {
+            let mut plan = if side == OLD { base.plan() } else { plan }.clone();
+            plan.setup.rows.wanted = wanted.into();
+            match side {
+                OLD => base.record_as(&plan, path, observer),
+                _ => side_store::record(&plan, path, observer),
+            }
+        };
+        let limits = (plan.setup.most_parts as usize, &plan.setup.comparison);
+        let (versions, notes) = rows::align([old, new], limits, again)?;
+        ([old, new], row_notes) = (versions, Some(notes));
+    }
     let left_out = [&old, &new].map(|version| version.recorded.left_out());
     let failures = new_failures(&old, &new, observer)?;
     let sides = [(&old, base.paths()), (&new, &[][..])];
@@ -77,6 +92,7 @@ pub fn record_versions(
         made_alone: made_alone.iter().map(Vec::len).sum(),
         not_made: 0,
         failures,
+        rows: row_notes,
     };
     for (version, runs) in [&mut old, &mut new].into_iter().zip(made_alone) {
         version.recorded.runs.extend(runs);

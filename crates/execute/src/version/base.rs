@@ -140,9 +140,19 @@ impl PreparedBase {
     }
 
     pub fn record(&self, path: PathBuf, observer: &dyn Observer) -> Result<VersionRuns, Error> {
+        self.record_as(&self.plan, path, observer)
+    }
+
+    /// `plan` is its own, with other settings.
+    pub(crate) fn record_as(
+        &self,
+        plan: &RecordingPlan,
+        path: PathBuf,
+        observer: &dyn Observer,
+    ) -> Result<VersionRuns, Error> {
         let recorded = match &self.checkout {
-            Some(_) => side_store::record_once(&self.plan, path, observer),
-            None => side_store::record(&self.plan, path, observer),
+            Some(_) => side_store::record_once(plan, path, observer),
+            None => side_store::record(plan, path, observer),
         };
         let version = recorded.map_err(|error| match error {
             Error::Record(cause) if !matches!(cause, runsayer_record::Error::Interrupted) => {

@@ -104,7 +104,10 @@ impl VariableClass {
 
     #[inline]
     pub(super) fn at(place: CodePlace) -> Self {
-        Self { role: VariableRole::of(place.kind()), depth: 0, site: place.key().0.0 as u32 }
+        let is_deciding = place.kind() == SiteKind::Expression && place.parent().is_some();
+        let role =
+            if is_deciding { VariableRole::Deciding } else { VariableRole::of(place.kind()) };
+        Self { role, depth: 0, site: place.key().0.0 as u32 }
     }
 }
 
@@ -120,6 +123,8 @@ pub enum VariableRole {
     Result,
     Operand,
     Expression,
+    /// An expression that its statement treats by what it is.
+    Deciding,
 }
 
 impl VariableRole {

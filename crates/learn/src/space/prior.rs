@@ -110,7 +110,9 @@ impl PriorKind {
 
 /// A fact of an early family, about a variable itself and not a part of it, reads best.
 pub(crate) fn readability(fact: FactId, class: VariableClass) -> f64 {
-    FactFamily::readability(fact) * 0.7f64.powi(class.depth.into())
+    // A value that is read in several places is best shown where it decides something.
+    let tie_break = if class.role == VariableRole::Deciding { 1.001 } else { 1.0 };
+    tie_break * FactFamily::readability(fact) * 0.7f64.powi(class.depth.into())
 }
 
 pub(super) struct FactPrior {
@@ -122,6 +124,7 @@ pub(super) struct FactPrior {
 
 pub(crate) fn plausibility(VariableClass { role, depth, .. }: VariableClass) -> f64 {
     let (weight, level) = match role {
+        VariableRole::Deciding => (2.8, ONE_LEVEL_DOWN),
         VariableRole::Expression => (2.7, ONE_LEVEL_DOWN),
         VariableRole::ControlFlow => (1.9, ONE_LEVEL_DOWN),
         VariableRole::Result => (1.5, ONE_LEVEL_DOWN),

@@ -1,6 +1,6 @@
 //! Emits a job's rows in the place of its run.
 
-use runsayer_trace::Run;
+use runsayer_trace::{Output, Run};
 use tracing::debug;
 
 use super::{FinishedRun, RunEmitter};
@@ -9,6 +9,7 @@ use crate::events::CallBatch;
 use crate::failure::FailureMessage;
 use crate::recorded::{Recorded, RecorderWarning, SourceFailure};
 use crate::rows::{JobRows, RowProblem, RowTraces};
+use crate::setup::Case;
 
 /// What the jobs of one recording have left to say.
 #[derive(Default)]
@@ -25,7 +26,7 @@ impl RunEmitter<'_> {
     /// A job that fails has no rows, since its table may stop anywhere.
     pub(super) fn emit_rows(&mut self, whole: &FinishedRun, source: Option<&str>, key: &str) {
         let (recorder, exit) = (self.recorder, whole.run.behaviour.exit);
-        let _calls = std::mem::take(&mut self.rows.calls);
+        let calls = std::mem::take(&mut self.rows.calls);
         if exit.is_crash() {
             return;
         }
@@ -41,30 +42,36 @@ impl RunEmitter<'_> {
         }
 
         let (mut features_of, size_of, mut features) = (job.features(), job.sizes(), Vec::new());
+        let mut digests = Vec::new();
         let kept = Vec::from_iter(job.groups().filter(|group| {
             features_of(group, &mut features);
-            self.parts.rows.push((group.id, group.digest()));
+            digests.push((group.id, group.digest()));
             self.parts.admits_row(group.identity(), size_of(group), &features)
                 || options.wanted.contains(&group.id)
         }));
+        digests.sort_unstable();
+        self.parts.rows.insert(source.map(str::to_owned), digests);
         debug!(kept = kept.len(), "split a table into rows");
-        let traces = RowTraces::new(&whole.frames, &job, &kept, &units);
+        let mut traces = RowTraces::new(&whole.frames, calls, &job, &kept, &units);
         let damage = traces.as_ref().err().map(|cause| format!("they cannot be read: {cause}"));
         for cause in whole.frames.gaps.iter().cloned().chain(damage) {
             self.warn_once(RecorderWarning::RowsLackValues { cause });
         }
-        for unit in traces.iter().flat_map(|traces| &traces.units) {
+        for unit in traces.iter().flat_map(|traces| traces.units.values()) {
             recorder.registry.add_unit(unit.clone(), Vec::new());
         }
-        let mut run_of = job.runs();
+        let mut contents_of = job.contents();
         for (number, group) in kept.iter().enumerate() {
             if number == 0 {
                 self.held = None;
                 self.pass_on_pending();
             }
-            let trace = traces.as_ref().map(|traces| traces.trace(number)).unwrap_or_default();
+            let trace = traces.as_mut().map(|traces| traces.take(number)).unwrap_or_default();
             self.rows.has_values |= !trace.is_empty();
-            let mut run = self.prepare(Run { trace, ..run_of(group) });
+            let (input, behaviour, provenance) = contents_of(group);
+            let case = Case { input, provenance, ..Case::default() };
+            let mut run =
+                self.prepare(Run { trace, ..case.into_run(behaviour, Output::default()) });
             run.name = job.name(&run);
             if self.parts.enter(&mut run, group.identity()) {
                 (self.sink)(Recorded::Run(run));

@@ -99,7 +99,7 @@ impl TraceBuilder {
     }
 
     /// As if this shared work had been done first, by the same threads.
-    pub(super) fn after<'e>(self, earlier: impl Iterator<Item = &'e Self>) -> Self {
+    pub fn after<'e>(self, earlier: impl Iterator<Item = &'e Self>) -> Self {
         let mut earlier = earlier.peekable();
         if earlier.peek().is_none() {
             return self;

@@ -59,6 +59,11 @@ impl ColumnCells {
 }
 
 impl Column {
+    /// The key that such a line stands for.
+    pub fn key_of_line(line: &[u8]) -> RowKey {
+        Self { form: CellForm::Lines, ..Self::default() }.key(line)
+    }
+
     /// Visits each cell. `buffer` is scratch space.
     pub fn each_cell(
         &self,

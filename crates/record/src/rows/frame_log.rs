@@ -20,6 +20,8 @@ enum Entry {
     Retired(Place),
     /// Some frames could not be read, for this reason.
     Skipped(String),
+    /// The calls that were made for single rows are only a part, for this reason.
+    Unfollowed(String),
 }
 
 /// An operation in the source.
@@ -56,6 +58,8 @@ pub struct ObservedSite {
     /// Tells it from the operation's other sites.
     pub role: String,
     pub is_literal: bool,
+    /// Its statement treats it by what it is, as when it is put in a bin.
+    pub is_deciding: bool,
 }
 
 #[derive(Default)]
@@ -64,11 +68,15 @@ pub struct FrameLog {
     pub(super) processes: Vec<(File, Vec<Observation>)>,
     /// Why some values are missing.
     pub gaps: BTreeSet<String>,
+    pub has_unfollowed_calls: bool,
 }
 
 impl FrameLog {
     pub const VARIABLE: &str = "RUNSAYER_FRAMES";
     pub const KEY_VARIABLE: &str = "RUNSAYER_ROW_KEY";
+
+    /// For each row that is kept, a job may make so many calls for single rows.
+    pub const CALLS_FOR_A_ROW: u64 = 4;
 
     /// Reads the folder, and removes it.
     pub fn take(folder: &Path) -> Self {
@@ -83,6 +91,10 @@ impl FrameLog {
                     Ok(Entry::Observed(observation)) => observations.push(*observation),
                     Ok(Entry::Retired(place)) => _ = retired.insert(place),
                     Ok(Entry::Skipped(reason)) => _ = log.gaps.insert(reason),
+                    Ok(Entry::Unfollowed(reason)) => {
+                        log.gaps.insert(reason);
+                        log.has_unfollowed_calls = true;
+                    }
                     Err(_) => _ = log.gaps.insert("a process left its values unfinished".into()),
                 }
             }

@@ -1,7 +1,7 @@
 //! One execution of a job: its input and output rows, brought together by key.
 
 use std::fmt::Write;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use regex::Regex;
 use runsayer_trace::{Behaviour, Exit, Output, Part, Provenance, Run, Units};
@@ -10,45 +10,10 @@ use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
 use super::keys::{KeyedRow, KeyedRows, RowKey, Spellings};
-use super::table::{BadTable, FindLayout, RowTable, TABLE_LIMIT};
-use crate::setup::Case;
+use super::options::{RowId, RowOptions};
+use super::table::{BadTable, RowTable, TABLE_LIMIT};
 
 const MOST_COLUMNS_SHOWN: usize = 20;
-
-/// How tables are split, beside their key.
-#[derive(Clone, Debug)]
-pub struct RowOptions {
-    pub find_layout: FindLayout,
-    /// These become runs, whether or not the sample has them.
-    pub wanted: Arc<FxHashSet<RowId>>,
-}
-
-impl RowOptions {
-    pub fn new(find_layout: FindLayout) -> Self {
-        Self { find_layout, wanted: Arc::default() }
-    }
-}
-
-/// Stands for the name of a row's run, however its key is spelt.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RowId(pub(crate) u64);
-
-/// Every key of a recording, sampled or not, with a digest of its result.
-pub type RowDigests = Vec<(RowId, u64)>;
-
-impl RowId {
-    fn new(source: Option<&str>) -> impl Fn(RowKey) -> Self + use<> {
-        let source = hash(0, source.unwrap_or_default().as_bytes());
-        move |key| Self(hash(source, &key.loose.to_le_bytes()))
-    }
-
-    /// Of a row's run.
-    pub fn of_run(name: &str, part: &Part) -> Option<Self> {
-        let source = part.source.as_deref();
-        let (_, key) = name.get(source.map_or(0, str::len)..)?.split_once('=')?;
-        Some(Self::new(source)(RowKey::of(key.as_bytes())))
-    }
-}
 
 /// Why a table has no rows to judge. It follows the table's name in a sentence.
 #[derive(Debug, thiserror::Error)]
@@ -204,8 +169,8 @@ impl<'t> JobRows<'t> {
         move |group| group.input.len() * input + group.output.len() * output
     }
 
-    /// Gives a group's run, with no trace and no name yet.
-    pub fn runs(&self) -> impl FnMut(&RowGroup) -> Run {
+    /// Gives a group's input, behaviour and provenance.
+    pub fn contents(&self) -> impl FnMut(&RowGroup) -> (Vec<u8>, Behaviour, Provenance) {
         let mut inputs = self.input.as_ref().ok().map(KeyedTable::documents);
         let mut outputs = self.output.documents();
         move |group| {
@@ -216,7 +181,7 @@ impl<'t> JobRows<'t> {
             let (input, provenance) = (input.to_string().into(), Provenance::Part(part));
             let behaviour =
                 Behaviour { stdout: Output::default(), file: None, result, exit: Exit::Code(0) };
-            Case { input, provenance, ..Case::default() }.into_run(behaviour, Output::default())
+            (input, behaviour, provenance)
         }
     }
 

@@ -97,9 +97,9 @@ impl KeyedRows {
                 key_column = key_column.or_else(|| find(columns));
             }
             let mut row = KeyedRow { key: RowKey::of(b""), place, digest: 0 };
-            for (column, cell) in cells {
+            for (column, cell, is_text) in cells {
                 let name = names.get(column).copied().unwrap_or_default();
-                let hash = xxh3_64_with_seed(cell, name);
+                let hash = xxh3_64_with_seed(cell, name ^ u64::from(is_text));
                 row.digest = row.digest.rotate_left(5) ^ hash;
                 match key_column == Some(column) {
                     true => row.key = RowKey::of(cell),

@@ -46,8 +46,8 @@ pub struct RowTable<'t> {
     pub columns: Vec<String>,
 }
 
-/// A row's cells, each with its column's number.
-pub type Cells<'c> = &'c mut dyn Iterator<Item = (usize, &'c [u8])>;
+/// A row's cells, each with its column's number, and whether JSON has it as a string.
+pub type Cells<'c> = &'c mut dyn Iterator<Item = (usize, &'c [u8], bool)>;
 
 impl<'t> RowTable<'t> {
     pub fn new(bytes: &'t [u8], find_layout: FindLayout) -> Result<Self, BadTable> {
@@ -103,8 +103,8 @@ impl<'t> RowTable<'t> {
                 let is_remark = record.len() == 1 && self.columns.len() > 1;
                 if !is_remark && !record.as_slice().trim_ascii().is_empty() {
                     let place = record.position().map_or(0, Position::byte);
-                    let mut cells = record.iter().enumerate().skip(self.first_column());
-                    visit(place, &self.columns, &mut cells);
+                    let cells = record.iter().enumerate().skip(self.first_column());
+                    visit(place, &self.columns, &mut cells.map(|(at, cell)| (at, cell, false)));
                 }
             }
             return Ok(());
@@ -121,15 +121,19 @@ impl<'t> RowTable<'t> {
                     columns.len() - 1
                 });
                 cells.push(match value.get() {
-                    "null" => (column, "".into()),
+                    "null" => (column, "".into(), false),
                     quoted if quoted.starts_with('"') => {
-                        (column, serde_json::from_str::<Text>(quoted)?.0)
+                        (column, serde_json::from_str::<Text>(quoted)?.0, true)
                     }
-                    other => (column, other.into()),
+                    other => (column, other.into(), false),
                 });
             }
             let place = (raw.get().as_ptr().addr() - text.as_ptr().addr()) as u64;
-            visit(place, columns, &mut cells.iter().map(|(at, cell)| (*at, cell.as_bytes())));
+            visit(
+                place,
+                columns,
+                &mut cells.iter().map(|(at, cell, is_text)| (*at, cell.as_bytes(), *is_text)),
+            );
             Ok(())
         };
         if text.trim_ascii_start().starts_with(b"[") {

@@ -8,6 +8,7 @@ use std::fs::File;
 use std::io;
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use runsayer_trace::{
     Digest, Event, Flags, Frame, FrameId, Outcome, Site, SiteKind, SiteRef, Summary, SummaryId,
     Trace, Unit, UnitId, Units, Value, ValueId,
@@ -19,6 +20,7 @@ use super::columns::{Column, ColumnCells};
 use super::frame_log::{FrameLog, Observation};
 use super::job::{JobRows, RowGroup};
 use super::keys::{RowKey, Spellings};
+use crate::events::{CallBatch, TraceBuilder};
 
 /// Where a frame has the rows that become runs.
 #[derive(Default)]
@@ -50,8 +52,10 @@ struct Step<'l> {
 }
 
 pub struct RowTraces<'l> {
-    /// The files' units, with the sites of the steps.
-    pub units: Vec<Unit>,
+    /// By the id of the original: a file's unit, with the sites of the steps.
+    pub units: BTreeMap<UnitId, Unit>,
+    /// By group.
+    calls: Vec<Vec<TraceBuilder>>,
     steps: Vec<Step<'l>>,
     /// By group: the steps whose frames had it.
     by_group: Vec<Vec<u32>>,
@@ -60,6 +64,7 @@ pub struct RowTraces<'l> {
 impl<'l> RowTraces<'l> {
     pub fn new(
         log: &'l FrameLog,
+        calls: CallBatch,
         job: &JobRows,
         groups: &[RowGroup],
         units: &Units,
@@ -90,23 +95,48 @@ impl<'l> RowTraces<'l> {
             }
         }
         Ok(Self {
-            units: extended.into_values().map(|extended| extended.unit).collect(),
+            units: extended.into_iter().map(|(id, extended)| (id, extended.unit)).collect(),
+            calls: calls_by_group(calls, !log.has_unfollowed_calls, job, &numbers),
             steps,
             by_group,
         })
     }
 
-    /// Of the group with this number.
-    pub fn trace(&self, group: usize) -> Trace {
-        let mut builder = RowTraceBuilder::default();
+    /// That of the group with this number.
+    pub fn take(&mut self, group: usize) -> Trace {
+        let mut calls = std::mem::take(&mut self.calls[group]);
+        let mut trace = calls.pop().map(|last| last.after(calls.iter()).trace).unwrap_or_default();
+        let callers = trace.frames.iter_mut().filter_map(|frame| frame.caller.as_mut());
+        let units = trace.summaries.iter_mut().map(|summary| &mut summary.site.unit);
+        for unit in units.chain(callers.map(|caller| &mut caller.unit)) {
+            *unit = self.units.get(unit).map_or(*unit, |extended| extended.id);
+        }
+        let mut builder = RowTraceBuilder { trace, summary_ids: FxHashMap::default() };
         for step in self.by_group[group].iter().map(|&step| &self.steps[step as usize]) {
             step.add_to(&mut builder, group as u32);
         }
-        if !builder.trace.is_empty() {
+        if !builder.summary_ids.is_empty() {
             builder.trace.frames.push(Frame { thread: 0, caller: None, parent: None });
         }
         builder.trace
     }
+}
+
+/// By group. None counts unless all do, or rows would differ in whether theirs were seen.
+fn calls_by_group(
+    batch: CallBatch,
+    is_whole: bool,
+    job: &JobRows,
+    numbers: &FxHashMap<RowKey, u32>,
+) -> Vec<Vec<TraceBuilder>> {
+    let mut groups = Vec::from_iter((0..numbers.len()).map(|_| Vec::new()));
+    for call in batch.calls.into_iter().filter(|_| is_whole && batch.left_out == 0) {
+        let key = call.input.split_once_str(" ").map(|(_, line)| Column::key_of_line(line));
+        if let Some(&group) = key.and_then(|key| numbers.get(&job.spellings.settled(key))) {
+            groups[group as usize].push(call.builder);
+        }
+    }
+    groups
 }
 
 impl Step<'_> {
@@ -157,7 +187,7 @@ struct RowTraceBuilder {
 impl RowTraceBuilder {
     /// Of a key with many rows, the sample has the first, and each with a new sort of value.
     fn add(&mut self, at: SiteRef, outcome: Outcome, value: Option<Value>) {
-        let Trace { summaries, events, values, .. } = &mut self.trace;
+        let Trace { summaries, events, values, frames, .. } = &mut self.trace;
         let site = *self.summary_ids.entry(at).or_insert_with(|| {
             summaries.push(Summary::new(at));
             SummaryId(summaries.len() as u32 - 1)
@@ -180,7 +210,8 @@ impl RowTraceBuilder {
                 |at| recent + at,
             ) as u32)
         });
-        events.push(Event { site, outcome, frame: Some(FrameId(0)), value });
+        // All steps share the frame that comes last.
+        events.push(Event { site, outcome, frame: Some(FrameId(frames.len() as u32)), value });
     }
 }
 
@@ -270,11 +301,14 @@ impl ExtendedUnit {
         let sites = observation.sites.iter();
         let indexes = sites.map(|site| self.site(observation, site.kind, &site.text, &site.role));
         let indexes = Vec::from_iter(indexes);
+        let mark = self.mark(observation).index as usize;
+        let statement = self.unit.sites[mark].leads_to.first().map(|&(_, statement)| statement);
         for (site, &index) in observation.sites.iter().zip(&indexes) {
             let is_operand = matches!(site.kind, SiteKind::Left | SiteKind::Right);
+            let whole = indexes.last().copied().filter(|_| is_operand);
             let added = &mut self.unit.sites[index as usize];
             (added.literal, added.parent) =
-                (site.is_literal, indexes.last().copied().filter(|_| is_operand));
+                (site.is_literal, whole.or(statement.filter(|_| site.is_deciding)));
         }
         indexes.into_iter().map(|index| SiteRef { unit: self.unit.id, index }).collect()
     }

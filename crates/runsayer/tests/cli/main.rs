@@ -51,6 +51,7 @@ mod refine;
 mod relations;
 mod reuse;
 mod review;
+mod rows;
 mod rule_facts;
 mod run_identity;
 mod shards;

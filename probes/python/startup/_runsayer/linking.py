@@ -35,9 +35,9 @@ def linked(code: CodeType, plain: CodeType | None, unit: int) -> CodeType:
             if type(placeholder) is bytes and placeholder.startswith(PREFIX):
                 constants[index] = site = new_site(unit, placeholder)
             elif type(placeholder) is bytes and placeholder.startswith(ROWS_PREFIX):
-                from _runsayer import row_probes
+                from _runsayer import row_scopes
 
-                constants[index] = row_probes.new_probe(unit, placeholder[len(ROWS_PREFIX) :])
+                constants[index] = row_scopes.new_probe(unit, placeholder[len(ROWS_PREFIX) :])
         elif type(constant) is Code:
             if counterparts is None:
                 counterparts = pair_inner_code(code, plain) if plain else {}

@@ -15,7 +15,7 @@ pd: Any = sys.modules["pandas"]
 
 NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 # The indexes of the latest frames that had the key. Whatever shares one has the same rows.
-keyed_indexes: deque[tuple[Any, Column]] = deque(maxlen=16)
+keyed_indexes: deque[tuple[Any, Column, Any]] = deque(maxlen=8)
 
 
 class Table:
@@ -29,7 +29,7 @@ class Table:
         if key is not None and self.keys:
             others = [entry for entry in keyed_indexes if not entry[0].is_(frame.index)]
             keyed_indexes.clear()
-            keyed_indexes.extend([*others, (frame.index, self.keys)])
+            keyed_indexes.extend([*others, (frame.index, self.keys, self.values(key))])
 
     def values(self, name: str) -> Any:
         return self.frame._get_column_array(self.positions[name])
@@ -52,7 +52,9 @@ class Table:
     def frozen(self) -> Table:
         """It keeps its values when the frame is changed in place."""
         copy: Table = object.__new__(FrozenTable)
-        vars(copy).update(vars(self), copies={name: self.values(name).copy() for name in self.names})
+        vars(copy).update(
+            vars(self), copies={name: self.values(name).copy() for name in self.names}
+        )
         return copy
 
 
@@ -76,7 +78,14 @@ def keys_of(index: Any) -> Column | None:
     level = row_log.key_among(list(index.names))
     if level is not None:
         return encoded(index.get_level_values(level)._values)
-    return next((keys for known, keys in reversed(keyed_indexes) if known.is_(index)), None)
+    return next((keys for known, keys, _ in reversed(keyed_indexes) if known.is_(index)), None)
+
+
+def key_values(index: Any) -> Any:
+    level = row_log.key_among(list(index.names))
+    if level is not None:
+        return index.get_level_values(level)
+    return next((keys for known, _, keys in reversed(keyed_indexes) if known.is_(index)), None)
 
 
 def is_series(value: object) -> bool:

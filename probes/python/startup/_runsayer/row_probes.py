@@ -5,69 +5,19 @@ from __future__ import annotations
 
 import marshal
 import sys
-from _functools import partial  # type: ignore[import-not-found]
 
 from _runsayer import native
+from _runsayer.row_operations import Changing, Operation, Probe, is_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-LIBRARIES = ("pandas", "polars")
-# After so many results that had nothing to do with frames, an operation is no longer watched.
-MOST_MISSES = 50
+LIBRARIES = ("pandas.", "polars.", "geopandas.")
+APPLYING = ("apply", "map")
 # An operation that raises leaves its operands behind.
 MOST_UNFINISHED = 64
 PLAIN = frozenset({bool, int, float, str, list, tuple, dict})
-
-
-class Operand:
-    def __init__(self, keyword: str, line: int, text: str, literal: tuple[object, ...]) -> None:
-        self.keyword, self.line, self.text, self.literal = keyword, line, text, literal
-
-
-class Operation:
-    """A call, subscript or operator in the source, or a statement that changes something."""
-
-    def __init__(self, unit: int, description: tuple[Any, ...]) -> None:
-        self.unit = unit
-        self.code: str = description[0]
-        self.function: int = description[1]
-        self.form: str = description[2]
-        self.name: str = description[3]
-        self.line: int = description[4]
-        self.text: str = description[5]
-        # The comparison or assignment around it takes its value.
-        self.is_observed: bool = description[6]
-        self.operands = [Operand(*operand) for operand in description[7]]
-        self.literals = [operand.literal[0] if operand.literal else None for operand in self.operands]
-        # By the Python frame in which it is under way: its operands so far.
-        self.unfinished: dict[int, list[Any]] = {}
-        self.probes: list[Probe] = []
-        self.misses = 0
-        # How often it was given the same rows, by their keys.
-        self.repeats: dict[object, int] = {}
-
-    def miss(self) -> None:
-        self.misses += 1
-        if self.misses >= MOST_MISSES:
-            self.retire()
-
-    def retire(self) -> None:
-        self.unfinished.clear()
-        for probe in self.probes:
-            probe.__class__ = IdleProbe
-
-
-class Probe:
-    def __init__(self, operation: Operation, index: int) -> None:
-        self.operation, self.index = operation, index
-        operation.probes.append(self)
-
-
-class IdleProbe(Probe):
-    # It gives its argument back without a Python frame.
-    __getitem__ = staticmethod(partial(next, iter(())))
 
 
 class OperandProbe(Probe):
@@ -77,10 +27,12 @@ class OperandProbe(Probe):
             operation.unfinished.clear()
         operands = operation.unfinished.setdefault(caller, operation.literals.copy())
         # Any other object must not live longer, or have more references, than without us.
-        is_kept = is_of_library(value) or type(value) in PLAIN or is_of(value, ("numpy",), "float")
+        is_kept = is_of_library(value) or type(value) in PLAIN or is_of(value, ("numpy.",), "float")
         operands[self.index] = value if is_kept else None
         if operation.form == "change" and self.index == 0 and is_of_library(value):
             operands[0] = safely("before_change", operation, value)
+        elif operation.name in APPLYING and self.index == 1 and type(value) is type(safely):
+            safely("before_apply", operation, operands[0])
         return value
 
 
@@ -88,6 +40,8 @@ class ResultProbe(Probe):
     def __getitem__(self, value: object) -> object:
         operation = self.operation
         operands = operation.unfinished.pop(id(sys._getframe(1)), operation.literals)
+        if operation.name in APPLYING and operands and is_of_library(operands[0]):
+            safely("after_apply", operation)
         if operation.form == "change":
             is_seen = type(operands[0]) is Changing
             is_seen = is_seen and safely("observe_change", operation, operands)
@@ -100,30 +54,17 @@ class ResultProbe(Probe):
         return value
 
 
-class Changing:
-    """A frame that a statement is about to change, and what it was like."""
-
-    def __init__(self, frame: object, before: Any) -> None:
-        self.frame, self.before = frame, before
-
-
-def is_of(value: object, packages: tuple[str, ...], name: str = "") -> bool:
-    kind = type(value)
-    module = type.__dict__["__module__"].__get__(kind)
-    return type(module) is str and module.startswith(packages) and kind.__name__.startswith(name)
-
-
 def is_of_library(value: object) -> bool:
-    return is_of(value, LIBRARIES) or is_of(value, ("geopandas",))
+    return is_of(value, LIBRARIES)
 
 
-def safely(step: str, operation: Operation, *arguments: object) -> Any:
+def safely(step: str, *arguments: object) -> Any:
     """The job goes on whatever becomes of its values."""
     native.count_pause(1)
     try:
         from _runsayer import row_steps
 
-        return getattr(row_steps, step)(operation, *arguments)
+        return getattr(row_steps, step)(*arguments)
     except Exception:
         return None
     finally:
@@ -133,9 +74,14 @@ def safely(step: str, operation: Operation, *arguments: object) -> Any:
 operations: dict[tuple[int, int, str], Operation] = {}
 
 
-def new_probe(unit: int, placeholder: bytes) -> Probe:
+def parsed(unit: int, placeholder: bytes) -> tuple[Operation, int]:
+    """The operation, and the number of the probe's operand. For its result, that is negative."""
     index, description = marshal.loads(placeholder)
     place = (unit, description[1], description[0])
     if place not in operations:
         operations[place] = Operation(unit, description)
-    return (ResultProbe if index < 0 else OperandProbe)(operations[place], index)
+    return operations[place], index
+
+
+def new_probe(operation: Operation, index: int) -> Probe:
+    return (ResultProbe if index < 0 else OperandProbe)(operation, index)

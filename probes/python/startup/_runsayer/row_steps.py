@@ -2,34 +2,45 @@
 
 from __future__ import annotations
 
+import json
 import math
 import re
+import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from _runsayer import row_log
+from _runsayer.row_calls import CALLS, Applying
 from _runsayer.row_log import Column, log
-from _runsayer.row_probes import Changing, Operation, is_of
+from _runsayer.row_operations import Changing, Operation, is_of
+
+
+def names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
 
 # So often may one operation be given the same rows. A loop over them would take quadratic time.
 MOST_REPEATS = 32
 MOST_EXPRESSIONS = 4096
-FILTERS = frozenset("filter remove query dropna drop_nulls drop_duplicates unique".split())
-JOINS = frozenset("merge merge_asof join join_asof explode".split())
-GROUPINGS = frozenset("groupby group_by".split())
+FILTERS = names("filter remove query dropna drop_nulls drop_duplicates unique")
+JOINS = names("merge merge_asof join join_asof explode")
+GROUPINGS = names("groupby group_by")
 # These move columns about, and neither decide anything by them nor compute any.
-REARRANGING = frozenset("concat copy clone collect lazy drop set_index reset_index pipe".split())
-BINNINGS = frozenset("cut between is_between".split())
+REARRANGING = names("concat copy clone collect lazy drop set_index reset_index pipe")
+BINNINGS = names("cut between is_between digitize bin_intervals")
+# These treat a value by what it is, with no comparison in the source.
+DECIDING = BINNINGS | names("qcut clip isin is_in map replace replace_strict")
 # These give a row's value from that row alone, wherever they stand, and run none of the job's code.
-ELEMENTWISE = frozenset(
+ELEMENTWISE = names(
     """col lit alias when then otherwise cast round floor ceil abs sign sqrt log exp pow clip cut
+    bin_intervals
     fill_null fill_nan is_null is_not_null is_nan is_not_nan is_finite is_in is_between not_ and_
     or_ eq ne lt le gt ge add sub mul truediv floordiv mod replace replace_strict coalesce
-    concat_str min_horizontal max_horizontal sum_horizontal date datetime duration""".split()
+    concat_str min_horizontal max_horizontal sum_horizontal date datetime duration"""
 )
-AGGREGATING = frozenset("str.join str.concat str.explode dt.min dt.max dt.mean dt.median".split())
+AGGREGATING = names("str.join str.concat str.explode dt.min dt.max dt.mean dt.median")
 # Their values are those of an operand, or of the column that they end up in.
-UNOBSERVED = frozenset("lit alias when then otherwise".split())
+UNOBSERVED = names("lit alias when then otherwise")
 
 
 class Site(NamedTuple):
@@ -39,6 +50,7 @@ class Site(NamedTuple):
     # Tells it from the operation's other sites.
     role: str
     is_literal: bool = False
+    is_deciding: bool = False
 
 
 class Expression(NamedTuple):
@@ -52,16 +64,16 @@ class Expression(NamedTuple):
 
 
 expressions: dict[int, Expression] = {}
-# By id: the latest frame that a step gave, and the latest grouping with its frame.
+# The latest frame that a step gave, grouping with its frame, and operation that applies a function.
 latest: dict[str, Any] = {}
 
 
 def library_of(value: object) -> Any:
-    if is_of(value, ("polars",)):
+    if is_of(value, ("polars.",)):
         from _runsayer import row_polars
 
         return row_polars
-    if is_of(value, ("pandas", "geopandas")):
+    if is_of(value, ("pandas.", "geopandas.")):
         from _runsayer import row_pandas
 
         return row_pandas
@@ -88,7 +100,7 @@ def send(operation: Operation, line: int, keys: Column, *sites: Site, **more: ob
 def observe(operation: Operation, operands: list[Any], result: Any) -> bool:
     """Returns whether such results are worth watching."""
     library = library_of(result)
-    if is_of(result, ("polars.expr",)):
+    if is_of(result, ("polars.expr.",)):
         note_expression(operation, operands, result)
     elif library.is_series(result):
         return observe_series(operation, operands, result, library)
@@ -110,7 +122,7 @@ def observe_series(operation: Operation, operands: list[Any], series: Any, libra
             return False
         send_read(operation, operation.line, table, name)
         return True
-    keys = library.keys_of(series.index) if is_of(series, ("pandas",)) else None
+    keys = library.keys_of(series.index) if is_of(series, ("pandas.",)) else None
     if keys:
 
         def aligned(value: Any) -> Any:
@@ -124,6 +136,7 @@ def observe_series(operation: Operation, operands: list[Any], series: Any, libra
 def send_read(operation: Operation, line: int, table: Any, name: str) -> None:
     if table.keys and name != row_log.key_among(table.names):
         site = Site("expression", name, table.column(name), f"read {name}")
+        site = site._replace(is_deciding=operation.name == "query")
         send(operation, line, table.keys, site)
 
 
@@ -139,15 +152,21 @@ def send_value(
             values = (library.column_of if library.is_series(value) else row_log.constant)(value)
             sides.append(Site(kind, operand.text, values, kind, bool(operand.literal)))
         whole = whole if is_truth else whole._replace(kind="division")
-        send(operation, operation.line, keys, *sides, whole._replace(values=library.column_of(series)))
+        send(
+            operation,
+            operation.line,
+            keys,
+            *sides,
+            whole._replace(values=library.column_of(series)),
+        )
     elif not operation.is_observed:
         send(operation, operation.line, keys, whole._replace(values=library.column_of(series)))
-    if operation.name in BINNINGS:
-        send_edges(operation, operands, keys, library)
+    if operation.name in DECIDING:
+        send_decision(operation, operands, keys, library)
 
 
-def send_edges(operation: Operation, operands: list[Any], keys: Column, library: Any) -> None:
-    """One fact for all the edges of some bins, since a slip about one is often about all."""
+def send_decision(operation: Operation, operands: list[Any], keys: Column, library: Any) -> None:
+    """Also one fact for all the edges of some bins, since a slip about one is often about all."""
     described = list(zip(operation.operands, operands))
     edges = [
         edge
@@ -157,20 +176,22 @@ def send_edges(operation: Operation, operands: list[Any], keys: Column, library:
         if type(edge) in (int, float) and math.isfinite(edge)
     ]
     subject = next((pair for pair in described if library.is_series(pair[1])), None)
-    if subject and len(edges) > 1:
+    if subject:
         operand, series = subject
         name = series.name if type(series.name) is str else operand.text
         site = Site("expression", name, library.column_of(series), "edges")
-        send(operation, operation.line, keys, site, edges=edges)
+        send(operation, operation.line, keys, site._replace(role="deciding", is_deciding=True))
+        if operation.name in BINNINGS and len(edges) > 1:
+            send(operation, operation.line, keys, site, edges=edges)
 
 
 def note_expression(operation: Operation, operands: list[Any], value: Any) -> None:
-    parts = [part for part in flat(operands) if is_of(part, ("polars.expr", "polars.series"))]
+    parts = [part for part in flat(operands) if is_of(part, ("polars.expr.", "polars.series."))]
     inner = [expressions[id(part)] for part in parts if id(part) in expressions]
     name, keywords = operation.name, {operand.keyword for operand in operation.operands}
     is_elementwise = (
         operation.form in ("comparison", "division", "operator")
-        or (operation.form == "attribute" and is_of(operands[0], ("polars.functions.col",)))
+        or (operation.form == "attribute" and is_of(operands[0], ("polars.functions.col.",)))
         or (name in ELEMENTWISE and "strategy" not in keywords)
         or (name.startswith(("str.", "dt.")) and name not in AGGREGATING)
     )
@@ -204,7 +225,7 @@ def observe_expression(expression: Expression, table: Any, done: set[int], is_to
         if value.meta.output_name() in table.names:
             send_read(operation, operation.line, table, value.meta.output_name())
         return
-    needs_operands = operation.form in ("comparison", "division") or operation.name in BINNINGS
+    needs_operands = operation.form in ("comparison", "division") or operation.name in DECIDING
     if (is_top or operation.is_observed) and not needs_operands:
         return
     series = table.evaluate(value)
@@ -226,6 +247,8 @@ def observe_reads(
     done: set[int] = set()
     only_selects = operation.form == "subscript" or operation.name in ("select", "rename")
     for operand, whole in zip(operation.operands, operands):
+        if operation.name == "filter" and operand.keyword in table.names:
+            send_read(operation, operand.line, table, operand.keyword)
         for value in flat([whole]):
             if id(value) in expressions:
                 is_top = operation.name not in FILTERS and not is_grouped
@@ -239,10 +262,9 @@ def observe_reads(
 
 def observe_frame(operation: Operation, operands: list[Any], after: Any, result: object) -> None:
     # A function of the job's has shown its steps by itself.
-    is_passed_on = operation.form == "function" or operation.name == "pipe"
-    if is_passed_on and latest.get("frame") == id(result):
+    if "frame" in latest and latest["frame"]() is result:
         return
-    latest["frame"] = id(result)
+    latest["frame"] = weakref.ref(result)
     grouping, grouped = latest.get("grouping", (None, None))
     if operands and id(operands[0]) == grouping:
         del latest["grouping"]
@@ -260,7 +282,9 @@ def observe_step(operation: Operation, operands: list[Any], before: Any, after: 
     """Which rows it kept, and the columns that it made or changed."""
     lines = lines_by_column(operation, operands)
     is_aligned = before and before.keys == after.keys and type(before.frame) is type(after.frame)
-    is_masked = operation.form == "subscript" and not all(type(x) is str for x in flat(operands[1:]))
+    is_masked = operation.form == "subscript" and not all(
+        type(x) is str for x in flat(operands[1:])
+    )
     may_drop = operation.name in FILTERS | JOINS or is_masked
     if before and (may_drop or before.height != after.height):
         sites = [Site("branch", f"kept by {operation.text}", None, "kept")]
@@ -269,7 +293,11 @@ def observe_step(operation: Operation, operands: list[Any], before: Any, after: 
         send(operation, operation.line, before.keys, *sites, survivors=after.keys)
     for name in after.names:
         is_new = not before or name not in before.names
-        if is_new or name in lines or (is_aligned and not may_drop and not after.has_same(name, before)):
+        if (
+            is_new
+            or name in lines
+            or (is_aligned and not may_drop and not after.has_same(name, before))
+        ):
             send_write(operation, lines.get(name, operation.line), after, name)
 
 
@@ -282,7 +310,7 @@ def lines_by_column(operation: Operation, operands: list[Any]) -> dict[str, int]
                 lines.setdefault(operand.keyword, operand.line)
                 continue
             for value in flat([whole]):
-                if is_of(value, ("polars.expr",)) and not value.meta.is_column():
+                if is_of(value, ("polars.expr.",)) and not value.meta.is_column():
                     name = value.meta.output_name(raise_if_undetermined=False)
                     lines.setdefault(name, operand.line)
     return lines
@@ -294,9 +322,40 @@ def send_write(operation: Operation, line: int, table: Any, name: str, **more: o
         send(operation, line, table.keys, site, **more)
 
 
+def before_apply(operation: Operation, receiver: Any) -> None:
+    """A function that is given a cell, or a row without the key, cannot tell whose it is."""
+    if is_of(receiver, ("pandas.",)) and not CALLS.has_given_up:
+        library = library_of(receiver)
+        is_series = library.is_series(receiver)
+        named = dict(zip((operand.keyword for operand in operation.operands), operation.literals))
+        if is_series and receiver.dtype != "category":
+            expected = receiver
+        elif library.table(receiver) and named.get("axis") in (1, "columns"):
+            expected = receiver.index
+        else:
+            return
+        keys = library.key_values(receiver.index)
+        if keys is not None and CALLS.expect(len(receiver)):
+            CALLS.applying = Applying(expected.tolist(), list(keys), not is_series)
+            latest["applying"] = operation
+            for scope in CALLS.scopes:
+                scope.wake()
+
+
+def after_apply(operation: Operation) -> None:
+    if latest.get("applying") is operation:
+        CALLS.applying = None
+
+
+def line_of(key: object) -> bytes:
+    return json.dumps(row_log.plain(key)).encode()
+
+
 def is_assignment(operation: Operation) -> bool:
     """Whether its subscript names the columns that it changes."""
-    return operation.name in ("", "loc.", "at.") and len(operation.operands) > bool(operation.name) + 1
+    return (
+        operation.name in ("", "loc.", "at.") and len(operation.operands) > bool(operation.name) + 1
+    )
 
 
 def before_change(operation: Operation, frame: object) -> Changing | None:
@@ -309,7 +368,7 @@ def before_change(operation: Operation, frame: object) -> Changing | None:
 def observe_change(operation: Operation, operands: list[Any]) -> bool:
     changing, *rest = operands
     before, after = changing.before, table_of(changing.frame)
-    latest["frame"] = id(changing.frame)
+    latest["frame"] = weakref.ref(changing.frame)
     if not after.keys:
         return False
     if not is_assignment(operation):
