@@ -51,7 +51,7 @@ const JDK: &[HookedClasses] = &[
         ],
         &[("<init>", End("task.made")), ("exec", StartAndEnd("task.run"))],
     ),
-    (&["java/util/concurrent/CompletableFuture$UniCompletion"], &[("<init>", End("task.stage"))]),
+    (&["java/util/concurrent/CompletableFuture$UniCompletion"], &[("<init>", End("task.made"))]),
     (
         &["java/util/concurrent/CompletableFuture$Completion"],
         &[("run", StartAndEnd("task.run")), ("exec", StartAndEnd("task.run"))],

@@ -6,7 +6,7 @@ use runsayer_store::Store;
 use runsayer_test_support::{QUICK_START_JVM, jars, jvm_tools};
 use serde_json::{Value, json};
 
-use crate::support::{Project, Ran, names};
+use crate::support::{Project, Ran, rows};
 
 const SOURCES: [&str; 5] = ["Cart", "Job", "Price", "RandomValues", "Values"];
 
@@ -36,7 +36,8 @@ fn record(project: &Project, arguments: &str) -> Vec<Value> {
         run["input"] = serde_json::from_str(run["input"].as_str().unwrap()).unwrap();
         run
     };
-    names(&project.json("runs")).into_iter().map(shown).collect()
+    let runs = project.json("runs");
+    rows(&runs).map(|(name, _)| shown(name)).collect()
 }
 
 fn record_job(project: &Project, options: &str, job: &str) -> Vec<Value> {
@@ -115,7 +116,8 @@ fn values_are_read_whole_and_alike_on_each_jdk_without_running_the_program_s_cod
         assert_eq!(runs.len(), 2, "{jdk}");
         with(&runs, "value", expected.clone());
         with(&runs, "value", unread.clone());
-        assert_eq!(repeatable(&project), [true, false], "{jdk}");
+        let expected = Vec::from_iter(runs.iter().map(|run| run["input"]["value"] != unread));
+        assert_eq!(repeatable(&project), expected, "{jdk}");
     }
 }
 
@@ -136,7 +138,7 @@ fn calls_that_overlap_have_traces_and_samples_of_their_own() {
     for id in 1..=3 {
         let run = with(&runs, "id", json!(id));
         let notes = run["calls"].as_array().unwrap().iter();
-        let notes = Vec::from_iter(notes.filter(|call| call["callee"] == "Price.note"));
+        let notes = Vec::from_iter(notes.filter(|call| call["callee"] == "shop.Price.note"));
         let is_own = |call: &&Value| call["result"].as_i64().unwrap().abs() == id;
         assert!(notes.len() > 1900 && notes.iter().all(is_own));
         // The call itself, its loop's 5000, two on the thread that it starts, and 204 in its tasks.
@@ -187,9 +189,9 @@ fn a_fix_is_checked_by_making_the_calls_again() {
     compile(&project);
     assert_eq!(project.run("check-fix --json").exited(1).json()["verdict"], "rejected");
     project.edit("src/shop/Price.java", "qty >= 3", "qty >= 10");
-    // The command makes no call any more.
-    project.edit("src/shop/Job.java", "switch (words[0])", "switch (\"carts\")");
     compile(&project);
+    // The command could not make them.
+    std::fs::remove_file(project.path("classes/shop/Job.class")).unwrap();
     assert_eq!(project.json("check-fix")["verdict"], "accepted");
 }
 

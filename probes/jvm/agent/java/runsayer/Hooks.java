@@ -43,7 +43,7 @@ public final class Hooks {
         boolean isNested = thread.pauses++ > 0;
         try {
             if (!isNested && event.startsWith("task.")) {
-                return Tasks.onEvent(event, self, arguments[0]);
+                return Tasks.onEvent(event, self);
             } else if (!isNested && Settings.SPLITS_REQUESTS) {
                 return Servers.onEvent(event, self, arguments);
             } else if (isNested || !Settings.SPLITS_TESTS) {

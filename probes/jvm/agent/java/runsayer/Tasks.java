@@ -14,15 +14,14 @@ final class Tasks {
     private static final Map<Object, StartingCall> WAITING = new IdentityHashMap<>();
     private static int sweepAt = FEWEST_TO_SWEEP;
 
-    static MethodEnd onEvent(String event, Object task, Object firstArgument) {
+    static MethodEnd onEvent(String event, Object task) {
         if (CallPool.open == 0) {
             return null;
         } else if (event.equals("task.run")) {
             return enter(task);
         }
         CallRun run = ThreadState.current().served();
-        // A stage without an executor runs as part of whatever completes its future.
-        if (run != null && (event.equals("task.made") || firstArgument != null)) {
+        if (run != null) {
             add(task, new StartingCall(run));
         }
         return null;
