@@ -96,10 +96,10 @@ class Job:
         }
 
     def faulty_lines(self) -> list[int]:
-        texts = (
+        buggy, fixed = (
             (self.folder / script).read_text().splitlines() for script in ("buggy.py", "fixed.py")
         )
-        edits = difflib.SequenceMatcher(None, *texts).get_opcodes()
+        edits = difflib.SequenceMatcher(None, buggy, fixed).get_opcodes()
         changed = [
             at + 1 for how, start, end, _, _ in edits if how != "equal" for at in range(start, end)
         ]

@@ -158,7 +158,7 @@ class OperationRewriter(StatementRewriter):
         return operand.keyword, node.lineno, shortened(text), literal
 
 
-def probed(description: object, index: int, value: ast.expr) -> ast.expr:
+def probed(description: tuple[Any, ...], index: int, value: ast.expr) -> ast.expr:
     placeholder: Any = frozenset([PREFIX + marshal.dumps((index, description))])
     constant = located(ast.Constant(placeholder), value)
     return located(ast.Subscript(constant, value, ast.Load()), value)

@@ -12,7 +12,7 @@ def fee(payment: pd.Series) -> float:
         return 0.0
     if payment["euros"] < 10:
         return 0.25
-    return round(payment["euros"] * 0.015, 2)
+    return round(float(payment["euros"]) * 0.015, 2)
 
 
 payments = pd.read_csv(sys.argv[1], parse_dates=["paid"])

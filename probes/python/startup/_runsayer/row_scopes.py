@@ -36,7 +36,7 @@ def key_in(value: Any) -> object:
         return value._values[labels.index(KEY)] if KEY in labels else NO_KEY
     fields = vars(kind).get("__dict__")
     if type(fields).__name__ == "getset_descriptor":
-        return dict.get(fields.__get__(value), KEY, NO_KEY)  # type: ignore[union-attr]
+        return dict.get(fields.__get__(value), KEY, NO_KEY)
     return NO_KEY
 
 
