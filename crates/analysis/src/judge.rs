@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use runsayer_job::crash::Crash;
 use runsayer_job::each_run::{each_run, recordings};
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_learn::Literal;
@@ -11,6 +10,7 @@ use runsayer_store::{Entry, Recording, Store};
 use runsayer_trace::{Run, Verdict};
 
 use crate::Hints;
+use crate::endings::UnusualEndings;
 use crate::pool::shuffle_by_name;
 
 /// So many runs tell how often a new oracle is unsure. If fewer have no label, labelled ones join
@@ -26,7 +26,7 @@ pub struct JudgedRun {
     pub judgement: Judgement,
     /// That of a label on the same input and behaviour, under any name.
     pub label: Option<Verdict>,
-    /// The kind of its crash, if no passing label covers that.
+    /// The kind of its crash, or of what became of its row, if no passing label covers that.
     pub new_crash: Option<String>,
 }
 
@@ -98,26 +98,27 @@ fn by_oracle(
     Ok(judged)
 }
 
-/// Joins judgements with labels, and withholds a pass from a run with a new kind of crash.
+/// Joins judgements with labels, and withholds a pass from a run that ended in a new way.
 pub fn with_labels(
     oracle: &Oracle,
     store: &Store,
     runs: impl IntoIterator<Item = (Entry, Judgement)>,
 ) -> Result<Vec<JudgedRun>, Error> {
     let (names, mut covered) = (store.names_by_input()?, None);
-    let mut judged = Vec::new();
-    for (entry, mut judgement) in runs {
+    let (entries, judgements): (Vec<_>, Vec<_>) = runs.into_iter().unzip();
+    let (endings, mut judged) = (UnusualEndings::new(store, &entries)?, Vec::new());
+    for (entry, mut judgement) in entries.into_iter().zip(judgements) {
         let label = match entry.label.current() {
             Some(own) => own.mark.verdict(),
             None => runs::label_of_same(store, &names, (&entry, store), |_| true)?
                 .and_then(|label| label.mark.verdict()),
         };
-        let has_crashed = entry.exit.is_crash() && label != Some(Verdict::Pass);
-        let mut new_crash = has_crashed.then(|| "failed".to_owned());
-        if let Some(kind) = has_crashed.then(|| Crash::kind_of(store, &entry)).flatten() {
+        let is_open = label != Some(Verdict::Pass);
+        let mut new_crash = (is_open && entry.exit.is_crash()).then(|| "failed".to_owned());
+        if let Some(kind) = is_open.then(|| endings.kind_of(&entry)).flatten() {
             let covered = match &mut covered {
                 Some(covered) => covered,
-                None => covered.insert(passing_crashes(store, &store.entries()?)),
+                None => covered.insert(passing_crashes(store, &store.entries()?)?),
             };
             let is_new =
                 !covered.contains(&kind) && !oracle.calibration.passing_crashes.contains(&kind);
@@ -131,9 +132,10 @@ pub fn with_labels(
     Ok(judged)
 }
 
-fn passing_crashes(store: &Store, entries: &[Entry]) -> BTreeSet<String> {
+fn passing_crashes(store: &Store, entries: &[Entry]) -> Result<BTreeSet<String>, Error> {
+    let endings = UnusualEndings::new(store, entries)?;
     let passing = entries.iter().filter(|entry| entry.verdict() == Some(Verdict::Pass));
-    passing.filter_map(|entry| Crash::kind_of(store, entry)).collect()
+    Ok(passing.filter_map(|entry| endings.kind_of(entry)).collect())
 }
 
 /// How a new oracle fares on the store that it was learned from.
@@ -145,7 +147,7 @@ pub(crate) fn calibrate(
 ) -> Result<Calibration, Error> {
     let mut entries = store.entries()?;
     let (passing_crashes, recordings) =
-        (passing_crashes(store, &entries), recordings(store, &entries)?);
+        (passing_crashes(store, &entries)?, recordings(store, &entries)?);
     entries.retain(|entry| recordings[&entry.recording].capture == *oracle.capture());
     shuffle_by_name(&mut entries);
     // Later runs will be like the user's own that it has no label for.

@@ -12,6 +12,7 @@ pub mod catalog;
 pub mod coverage;
 pub mod curves;
 pub mod diff_groups;
+mod endings;
 pub mod evidence;
 mod fact_learner;
 pub mod hints;

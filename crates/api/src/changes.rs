@@ -127,6 +127,8 @@ pub struct CheckFixDocument {
     pub basis: String,
     /// The number of unchanged runs that raise no objection.
     pub unchanged: usize,
+    /// How many calls, requests or rows were not checked, since the store lacks them.
+    pub outside_sample: usize,
     /// Every other run.
     pub findings: Vec<FixFindingRow>,
 }

@@ -69,7 +69,7 @@ impl Finding {
         match self {
             Self::JudgedFailing => ("judged-failing", "judged failing"),
             Self::LabelledFailing => ("labelled-failing", "labelled failing"),
-            Self::Crashed => ("crashed", "crashed or timed out as no passing run did"),
+            Self::Crashed => ("crashed", "ended as no passing run did"),
             Self::LeansFailing => {
                 ("leans-failing", "like the failing runs, in code that has changed")
             }

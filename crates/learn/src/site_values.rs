@@ -42,13 +42,26 @@ impl SiteValues {
                     && units.key(summary.site) == location.key()
             };
             let summary = run.trace.summaries.iter().find(is_it)?;
-            SiteReader { fact, trace: &run.trace, units, summary }.read()
+            SiteReader { fact: Some(fact), trace: &run.trace, units, summary }.read()
         })
+    }
+
+    /// At every site that has a value or a decision, in the order in which they came up.
+    pub fn all(run: &Run, units: &Units) -> Vec<Self> {
+        let read = |summary| SiteReader { fact: None, trace: &run.trace, units, summary }.read();
+        // A comparison shows its own operands.
+        let is_own = |summary: &&Summary| {
+            !matches!(units.site(summary.site).kind, SiteKind::Left | SiteKind::Right)
+        };
+        let mut all = Vec::from_iter(run.trace.summaries.iter().filter(is_own).filter_map(read));
+        all.sort_by_key(|values| values.position);
+        all.dedup_by(|a, b| (a.line, &a.code, &a.seen) == (b.line, &b.code, &b.seen));
+        all
     }
 }
 
 struct SiteReader<'r> {
-    fact: &'r FactDescription,
+    fact: Option<&'r FactDescription>,
     trace: &'r Trace,
     units: &'r Units,
     summary: &'r Summary,
@@ -71,8 +84,8 @@ impl<'r> SiteReader<'r> {
                 (unit.function_of(site).name.clone(), SiteObservation::Results(values, has_more))
             }
             Argument | Local | Global | Field | Left | Right | Division | Expression => {
-                let (steps, values) =
-                    narrowed(&self.fact.key.path, self.values(|other| other == at));
+                let path = self.fact.map_or("", |fact| &fact.key.path);
+                let (steps, values) = narrowed(path, self.values(|other| other == at));
                 let (values, has_more) = self.few(values).filter(|_| !site.literal)?;
                 (format!("{}{steps}", site.text), SiteObservation::Values(values, has_more))
             }
@@ -121,7 +134,11 @@ impl<'r> SiteReader<'r> {
 
     fn is_example(&self, value: &Value) -> bool {
         let number = value.number().or(value.length().map(|length| length as f64));
-        let mut examples = self.fact.example.iter().flat_map(|example| example.split(" and "));
+        let mut examples = self
+            .fact
+            .iter()
+            .flat_map(|fact| &fact.example)
+            .flat_map(|example| example.split(" and "));
         examples.any(|example| {
             example == shown(value) || number.is_some() && example.parse().ok() == number
         })
@@ -151,7 +168,9 @@ impl<'r> SiteReader<'r> {
         // A fact about how often it ran says nothing of a decision that always went one way.
         let is_routine = times.contains(&0)
             && times.iter().any(|&count| count > 1)
-            && !["branch", "condition", "boundary"].contains(&self.fact.key.family.as_str());
+            && self.fact.is_some_and(|fact| {
+                !["branch", "condition", "boundary"].contains(&fact.key.family.as_str())
+            });
         (times != [0, 0] && !is_routine).then_some(SiteObservation::Decision { times, operands })
     }
 }

@@ -310,7 +310,9 @@ impl<'a> RunEmitter<'a> {
         use RecorderWarning::{NothingRedacted, SourceUnmatched, ThinHarness};
         let Recorder { redaction, registry, probes, setup, .. } = self.recorder;
         let unmet = redaction.unmet().map(|name| NothingRedacted { name: name.into() });
-        let missing = registry.missing_package().map(|name| SourceUnmatched { name: name.into() });
+        // A black box loads no probe, and so meets no package.
+        let missing = registry.missing_package().filter(|_| !setup.capture.black_box);
+        let missing = missing.map(|name| SourceUnmatched { name: name.into() });
         let has_chosen = setup.capture.is_filtered()
             || setup.capture.split.is_some()
             || !registry.sources.packages().is_empty();

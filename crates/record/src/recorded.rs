@@ -134,6 +134,11 @@ pub enum RecorderWarning {
     RowsLackInput { cause: String },
     #[error("rules may name a row's input and output but no line of code, since {cause}")]
     RowsLackValues { cause: String },
+    #[error(
+        "{dropped} keys are only in the input and {invented} only in the output; if the job \
+         rewrites its key, give --rows a column that it leaves alone"
+    )]
+    RowsUnmatched { dropped: usize, invented: usize },
 }
 
 impl RecorderWarning {
@@ -154,6 +159,7 @@ impl RecorderWarning {
             Self::ThinHarness { .. } => "thin-harness",
             Self::RowsLackInput { .. } => "rows-lack-input",
             Self::RowsLackValues { .. } => "rows-lack-values",
+            Self::RowsUnmatched { .. } => "rows-unmatched",
         }
     }
 }

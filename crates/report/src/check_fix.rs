@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use runsayer_api as api;
+use runsayer_trace::typed_json::UNCOMPARABLE;
 use runsayer_workflow::check_fix::{ExpectationBasis, FixCheck, FixFinding, FixReason, FixVerdict};
 
 use crate::summary::{CheckMessage, GateDetails, code, table};
-use crate::{change, escape, words};
+use crate::{change, escape, row_changes, words};
 
 /// How many runs are shown in full, and how many more in a line each.
 const SHOWN_IN_FULL: usize = 3;
@@ -27,6 +28,10 @@ fn reason(reason: FixReason) -> (&'static str, &'static str) {
         FixReason::Broken => ("broken", "labelled passing, and changed"),
         FixReason::NewCrash => ("new-crash", "ended in an error for the first time"),
         FixReason::UnlikeTheReference => ("unlike-reference", "not what the reference does"),
+        FixReason::UnlikeOutsideSample => {
+            ("unlike-outside-sample", "outside the sample, and changed from the reference's row")
+        }
+        FixReason::Dropped => ("dropped", "no longer written by the job"),
         FixReason::Gone => ("gone", "no longer run"),
         FixReason::NotMade => ("not-made", "no longer made by the command, and so not checked"),
         FixReason::NotCompared => ("not-compared", "has a result that cannot be compared whole"),
@@ -62,6 +67,7 @@ fn tally(check: &FixCheck) -> Vec<(usize, &'static str)> {
         (check.kept_labelled, "labelled passing, and unchanged"),
         (check.kept.len() - check.kept_labelled, others),
         (check.missed, "without a label, and not made again"),
+        (check.outside_sample, "not in the store, and so not checked"),
     ];
     let counts = counts.into_iter().map(|(why, count)| (count, reason(why).1));
     counts.chain(kept).filter(|&(count, _)| count > 0).collect()
@@ -82,6 +88,46 @@ fn basis(check: &FixCheck) -> String {
     }
 }
 
+/// As in `91.80 → 82.62`, or for a row `tier: "box" → "pallet"`.
+fn brief(finding: &FixFinding) -> String {
+    let of_row = finding.row_change.as_ref().and_then(row_changes::brief);
+    of_row.unwrap_or_else(|| change::brief(&finding.change))
+}
+
+/// The reason that a result gives in the place of a part that could not be kept.
+fn obstacle(FixFinding { change, .. }: &FixFinding) -> Option<String> {
+    change.after.iter().chain([&change.before]).find_map(|side| {
+        let text = side.output().text();
+        let (_, rest) = text.split_once(&format!("\"{UNCOMPARABLE}\":"))?;
+        serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()
+    })
+}
+
+/// What an accepted fix has not shown, and what would.
+fn caveats(check: &FixCheck, has_unverified: bool) -> String {
+    let reference = check.earlier_reference.as_deref().unwrap_or("CMD {}");
+    let option = format!("--reference {}", escape::shell_word(reference));
+    let mut text = match (&check.reference, has_unverified) {
+        (None, true) => {
+            format!(
+                "A changed result is not yet a right one: look at those above, or add {option}.\n"
+            )
+        }
+        (Some(_), true) => {
+            "The reference gave no verdict on those above, so look at them.\n".into()
+        }
+        (Some(reference), false) => {
+            format!("The changed results agree with `{}`.\n", escape::line(reference))
+        }
+        (None, false) => String::new(),
+    };
+    if check.outside_sample > 0 {
+        text +=
+            "To see those that are not in the store, run `diff`; for rows, --reference does too.\n";
+    }
+    text
+}
+
 pub fn text(check: &FixCheck, tool: &str) -> String {
     let (relevant, tally) = (relevant(check), tally(check));
     let mut text = String::new();
@@ -92,10 +138,13 @@ pub fn text(check: &FixCheck, tool: &str) -> String {
             .map(|p_fail| format!(" (chance of failing {:.0}%)", 100.0 * p_fail))
             .unwrap_or_default();
         let why = reason(finding.reason).1;
+        let is_cell_change = finding.row_change.as_ref().and_then(row_changes::brief).is_some();
         text += &match (at < SHOWN_IN_FULL, check.ruling) {
-            (_, FixVerdict::Accepted) => format!("{name}: {}\n", change::brief(change)),
-            (true, _) => format!("{name}: {why}{chance}\n{}\n", change::in_full(change)),
-            (false, _) => format!("{name}: {why}: {}\n", change::brief(change)),
+            (_, FixVerdict::Accepted) => format!("{name}: {}\n", brief(finding)),
+            (true, _) if !is_cell_change => {
+                format!("{name}: {why}{chance}\n{}\n", change::in_full(change))
+            }
+            _ => format!("{name}: {why}{chance}: {}\n", brief(finding)),
         };
     }
     let left_out = relevant.len().saturating_sub(SHOWN_IN_FULL + SHOWN_IN_BRIEF);
@@ -112,21 +161,27 @@ pub fn text(check: &FixCheck, tool: &str) -> String {
         text += &format!("The program ran where it was recorded, in {folder}.\n");
     }
     match (check.ruling, relevant.first()) {
-        (FixVerdict::Unsure, Some(first)) if first.reason == FixReason::NotMade => format!(
-            "{text}\nNext, if the change is meant to leave those out, record again, or see what \
+        (FixVerdict::Unsure, Some(first))
+            if matches!(first.reason, FixReason::NotMade | FixReason::Dropped) =>
+        {
+            format!(
+                "{text}\nNext, if the change is meant to leave those out, record again, or see what \
              it did:\n  {tool} diff --base REV\n"
-        ),
+            )
+        }
+        (FixVerdict::Unsure, Some(first)) if first.reason == FixReason::NotCompared => {
+            let cause = obstacle(first).map(|cause| format!(": {}", escape::line(&cause)));
+            let (name, cause) = (escape::line(&first.change.run), cause.unwrap_or_default());
+            format!("{text}\nNo label would help, since {name} cannot be compared{cause}.\n")
+        }
         (FixVerdict::Unsure, Some(first)) => format!(
             "{text}\nNext, say whether the result from before the fix was right, and check \
              again:\n  {tool} label {} pass|fail\n",
             words::run_argument(&first.change.run)
         ),
-        (FixVerdict::Accepted, Some(_)) => format!(
-            "{text}{}\nA changed result is not yet a right one: look at those above, or add \
-             --reference 'CMD {{}}'.\n",
-            basis(check)
-        ),
-        (FixVerdict::Accepted, None) => format!("{text}{}\n", basis(check)),
+        (FixVerdict::Accepted, first) => {
+            format!("{text}{}\n{}", basis(check), caveats(check, first.is_some()))
+        }
         _ => text,
     }
 }
@@ -142,6 +197,7 @@ pub fn json(check: &FixCheck) -> api::CheckFixDocument {
         runs: relevant(check).iter().map(|finding| finding.change.run.clone()).collect(),
         basis: basis(check),
         unchanged: check.kept.len(),
+        outside_sample: check.outside_sample,
         findings: check.findings.iter().map(row).collect(),
     }
 }
@@ -164,8 +220,8 @@ impl GateDetails for FixCheck {
     fn markdown(&self) -> String {
         let tally: String =
             tally(self).iter().map(|(count, what)| format!("- {count} {what}\n")).collect();
-        let row = |FixFinding { reason: why, change, .. }: &FixFinding| {
-            [code(&change.run), reason(*why).1.to_owned(), code(&change::brief(change))]
+        let row = |finding: &FixFinding| {
+            [code(&finding.change.run), reason(finding.reason).1.to_owned(), code(&brief(finding))]
         };
         let table = table(["Run", "Why", "Before → after"], relevant(self).into_iter().map(row));
         format!("\n{tally}\n{}\n{table}", basis(self))

@@ -85,7 +85,8 @@ impl DiffSection<'_> {
     }
 
     fn brief(&self, run: &str) -> String {
-        row_changes::brief(self.diff, run).unwrap_or_else(|| change::brief(&self.diff.changed[run]))
+        let of_row = self.diff.rows().and_then(|rows| row_changes::brief(rows.changes.get(run)?));
+        of_row.unwrap_or_else(|| change::brief(&self.diff.changed[run]))
     }
 
     fn first_example(&self) -> String {

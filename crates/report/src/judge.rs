@@ -119,7 +119,9 @@ impl JudgeReport<'_> {
             (_, CheckOutcome::Found(Finding::Crashed))
                 if !matches!(run.judgement.ruling, Ruling::Unsure(Doubt::NewCrash { .. })) =>
             {
-                format!("{}, and {}", words::exit(run.entry.exit), why(run, self.oracle))
+                let of_row = run.new_crash.clone().filter(|_| !run.entry.exit.is_crash());
+                let ending = of_row.unwrap_or_else(|| words::exit(run.entry.exit));
+                format!("{ending}, and {}", why(run, self.oracle))
             }
             _ => why(run, self.oracle),
         }

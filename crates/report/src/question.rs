@@ -60,6 +60,11 @@ fn values_text(values: &[SiteValues], columns: usize) -> String {
     if values.is_empty() {
         return String::new();
     }
+    format!("  On the way\n{}", excerpt::indented(&value_lines(values, columns), "    "))
+}
+
+/// Each after its file and line.
+pub(crate) fn value_lines(values: &[SiteValues], columns: usize) -> Vec<String> {
     let place = |values: &SiteValues| {
         let file = values.path.rsplit('/').next().unwrap_or_default();
         format!("{}:{}", escape::clipped(file, LONGEST_CODE), values.line)
@@ -69,7 +74,7 @@ fn values_text(values: &[SiteValues], columns: usize) -> String {
         let room = columns.saturating_sub(place.chars().count() + 2);
         format!("{place}  {}", statement(values, room))
     });
-    format!("  On the way\n{}", excerpt::indented(&Vec::from_iter(lines), "    "))
+    lines.collect()
 }
 
 /// As in `qty = 100`, or `qty > 100 was false (100 and 100)`. It takes about `room` characters.

@@ -60,8 +60,7 @@ pub(crate) fn summary(diff: &Diff, runs: &[String]) -> Option<String> {
 }
 
 /// As in `tier: "box" → "pallet"`.
-pub(crate) fn brief(diff: &Diff, run: &str) -> Option<String> {
-    let RowChange { counts, cells } = diff.rows()?.changes.get(run)?;
+pub(crate) fn brief(RowChange { counts, cells }: &RowChange) -> Option<String> {
     if counts[0] != counts[1] {
         return Some(counts.map(|count| words::count(count, "row")).join(" → "));
     }

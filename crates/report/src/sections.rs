@@ -14,6 +14,9 @@ use crate::notation::{self, WrittenValue};
 use crate::table::SmallTable;
 use crate::{escape, words};
 
+/// A row of more columns than this is unlikely to fit the screen.
+const WIDE_ROW: usize = 8;
+
 /// The parts of a run that a person judges it by.
 #[derive(Clone, Copy)]
 pub(crate) struct RunContents<'r> {
@@ -87,7 +90,9 @@ impl<'r> RunContents<'r> {
                 (given.and_then(request), result.and_then(response).map(|one| vec![one]))
             }
             Some(Split::Rows(_)) => {
-                (rows(Input, "Input", given), rows(Output, "Output", result).map(|one| vec![one]))
+                let made_first = result.zip(given).and_then(|(row, given)| made_first(row, given));
+                let output = rows(Output, "Output", made_first.as_ref().or(result));
+                (rows(Input, "Input", given), output.map(|one| vec![one]))
             }
             _ => (given.and_then(arguments), result.map(|result| outcome(result, given, exit))),
         };
@@ -213,6 +218,17 @@ pub(crate) fn origin(entry: &Entry, split: Option<&Split>) -> Option<String> {
         (_, None) => Some(format!("{count} equal {noun}s")),
         (_, Some(source)) => Some(format!("{count} equal {noun}s, the first from {source}")),
     }
+}
+
+/// A wide row with its new and changed columns first, since those are the ones to be judged.
+fn made_first(row: &Json, given: &Json) -> Option<Json> {
+    let row = row.as_object().filter(|row| row.len() > WIDE_ROW)?;
+    let mut cells = Vec::from_iter(row.clone());
+    cells.sort_by_key(|(column, cell)| {
+        let is_same_number = |old: &Json| old.is_number() && old.as_f64() == cell.as_f64();
+        given.get(column).is_some_and(|old| old == cell || is_same_number(old))
+    });
+    Some(cells.into_iter().collect())
 }
 
 fn value(json: &Json) -> SectionBody<'static> {
@@ -364,6 +380,13 @@ mod tests {
     fn a_row_that_was_dropped_says_so() {
         let text = shown(Split::Rows("id".into()), r#"{"id":"a"}"#, "null", 0);
         assert!(text.ends_with("  Output <no row>\n"), "{text}");
+    }
+
+    #[test]
+    fn a_wide_row_starts_with_the_columns_that_the_job_made() {
+        let row = |rest| format!(r#"{{"a":1,"b":2,"c":3,"d":4,"e":5,"f":6,"g":7,{rest}}}"#);
+        let text = shown(Split::Rows("a".into()), &row(r#""h":8"#), &row(r#""h":0,"i":9"#), 0);
+        assert!(text.contains("Output\n    h  i  a  b"), "{text}");
     }
 
     #[test]

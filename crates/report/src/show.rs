@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use runsayer_api as api;
 use runsayer_job::runs::RunDetails;
-use runsayer_trace::{Behaviour, Call, Exit, KeptKinds, Output, TestOutcome};
+use runsayer_learn::SiteValues;
+use runsayer_trace::{Behaviour, Call, Exit, KeptKinds, Output, Split, TestOutcome};
 
 use crate::excerpt::{self, ExcerptLimits};
 use crate::sections::{self, RunContents, SectionBody, SectionKind};
-use crate::{calls, escape, runs, words};
+use crate::{calls, escape, question, runs, words};
 
 /// Deeper calls are not indented further.
 const DEEPEST: usize = 20;
@@ -37,6 +38,11 @@ pub fn text(details: &RunDetails, all: bool) -> String {
             _ => &part.title,
         };
         section(title, part.body.lines(&limits));
+    }
+    // A row passes through frames, and mostly through no call of its own.
+    if let Some(Split::Rows(_)) = split {
+        let values = question::value_lines(&SiteValues::all(run, units), limits.columns);
+        section("On the way", excerpt::abridged(values, &limits));
     }
     section("Calls", call_tree(details, if all { usize::MAX } else { MOST_CALLS }, limits.width));
     let files =

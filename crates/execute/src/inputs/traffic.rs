@@ -73,9 +73,10 @@ impl Traffic {
             let input = revealed(&stored, &[]);
             let request = Request::of_json(&input).unwrap_or_default();
             let obstacle = match request.body {
-                _ if mask::is_in(&input) || request.method.is_empty() => {
-                    Some("the request had a secret, which was not stored, so it was not sent again")
-                }
+                _ if mask::is_in(&input) || request.method.is_empty() => Some(
+                    "the request had a secret, which was not stored, so it was not sent again; \
+                          record with a HAR file as --inputs",
+                ),
                 Body::Unread(_) => {
                     Some("the request's body was not stored, so it was not sent again")
                 }

@@ -7,6 +7,7 @@ mod part_reference;
 mod reference;
 mod responses;
 mod runtime_errors;
+mod whole_table;
 
 pub use asking::{ProgramLabeller, StoreLabeller, Unanswered};
 pub use checker::Checker;
@@ -14,3 +15,4 @@ pub use command::{
     ComparisonOptions, LabellerAnswer, LabellerCommand, LabellerKind, refuse_if_broken, words,
 };
 pub(crate) use command::{command, start_error};
+pub use whole_table::UnsampledRows;

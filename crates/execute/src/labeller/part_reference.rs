@@ -16,7 +16,7 @@ use runsayer_store::{Entry, Store};
 use runsayer_trace::{Behaviour, Capture, Comparison, Equivalence, Exit, Split, Verdict};
 
 use super::command::{LabellerAnswer, LabellerCommand, start_error, words};
-use super::reference::same_json;
+use super::reference::is_same_row;
 use super::runtime_errors::{UncaughtError, UncaughtErrorKind};
 use crate::options::{function_name, other_call};
 use crate::parts::alone::{self, CallGroup, can_be_passed};
@@ -53,14 +53,10 @@ impl PartReference {
         comparison: Comparison,
         observer: &dyn Observer,
     ) -> Result<Option<Self>, Error> {
-        let LabellerCommand { timeout, jobs, unconfined, ref folder, .. } = *command;
-        let flags = RecordOptions { timeout, jobs, unconfined, ..RecordOptions::default() };
         let recency = |entry: &&Entry| (!entry.is_generated(), entry.recording);
         let example = Vec::from_iter(entries.iter().max_by_key(recency).cloned());
-        let rerun = |flags| {
-            Ok::<_, Error>(Rerun::all(flags, store, &example, store.folder(), folder)?.remove(0))
-        };
-        let (own, words) = (rerun(&flags)?, words(&command.command)?);
+        let own = rerun_with(RecordOptions::default(), command, store, &example)?;
+        let words = words(&command.command)?;
         let split = own.plan.setup.capture.split.clone().expect("they are parts");
         let group = match split {
             Split::Calls(_) => CallGroup::all(store, entries.iter())?.into_iter().next(),
@@ -78,13 +74,8 @@ impl PartReference {
             }));
         }
 
-        let sources = with_code_of(&words, own.plan.setup.sources.clone(), folder);
-        let flags = RecordOptions {
-            command: words.iter().map(Into::into).collect(),
-            sources,
-            ..flags.clone()
-        };
-        let plan = rerun(&flags)?.command(observer);
+        let sources = &own.plan.setup.sources;
+        let plan = reference_rerun(command, store, &example, sources)?.command(observer);
         let scratch = tempfile::tempdir().map_err(Error::writing(&env::temp_dir()))?;
         let path = scratch.path().join("reference");
         let version = match (&split, plan) {
@@ -166,10 +157,7 @@ impl PartReference {
                 None => "the reference's own run had no such input",
             }));
         };
-        // Another program may order its columns, or spell its numbers, in another way.
-        let json = |side: &Behaviour| serde_json::from_slice(&side.output().start).ok();
-        let is_alike = |(own, right)| same_json(&own, &right, &self.comparison);
-        if self.has_rows && json(behaviour).zip(json(right)).is_some_and(is_alike) {
+        if self.has_rows && is_same_row(behaviour, right, &self.comparison) {
             return Ok(LabellerAnswer { verdict: Ok(Verdict::Pass), complaint: None });
         }
         let answer = compare(behaviour, right, &self.comparison);
@@ -183,6 +171,43 @@ impl PartReference {
         }
         Ok(answer)
     }
+}
+
+/// How `entries` are made again with these flags, and with the labeller's limits.
+fn rerun_with(
+    flags: RecordOptions,
+    command: &LabellerCommand,
+    store: &Store,
+    entries: &[Entry],
+) -> Result<Rerun, Error> {
+    let LabellerCommand { timeout, jobs, unconfined, ref folder, .. } = *command;
+    let flags = RecordOptions { timeout, jobs, unconfined, ..flags };
+    Ok(Rerun::all(&flags, store, entries, store.folder(), folder)?.remove(0))
+}
+
+/// How the reference is run in the place of the program of `entries`, which has these sources.
+pub(super) fn reference_rerun(
+    command: &LabellerCommand,
+    store: &Store,
+    entries: &[Entry],
+    sources: &[PathBuf],
+) -> Result<Rerun, Error> {
+    let words = words(&command.command)?;
+    let flags = RecordOptions {
+        command: words.iter().map(Into::into).collect(),
+        sources: with_code_of(&words, sources.to_vec(), &command.folder),
+        ..RecordOptions::default()
+    };
+    rerun_with(flags, command, store, entries)
+}
+
+/// Rows are read from what a program writes, so it may be in any language.
+pub(super) fn untraced_rows(mut plan: RecordingPlan) -> RecordingPlan {
+    if let Capture { split: split @ Some(Split::Rows(_)), redact, .. } = plan.setup.capture.clone()
+    {
+        plan.setup.capture = Capture { black_box: true, split, redact, ..Capture::default() };
+    }
+    plan
 }
 
 fn needs_its_command(case: &Case) -> bool {
@@ -311,7 +336,7 @@ fn calls_of_program(
 }
 
 fn parts_of_program(
-    mut plan: RecordingPlan,
+    plan: RecordingPlan,
     (store, entries): (&Store, &[Entry]),
     path: PathBuf,
     observer: &dyn Observer,
@@ -321,11 +346,7 @@ fn parts_of_program(
             "nothing would send the reference these requests; record with a HAR file as --inputs",
         ));
     }
-    // Rows are read from what a program writes, so it may be in any language.
-    if let Capture { split: split @ Some(Split::Rows(_)), redact, .. } = plan.setup.capture.clone()
-    {
-        plan.setup.capture = Capture { black_box: true, split, redact, ..Capture::default() };
-    }
+    let mut plan = untraced_rows(plan);
     plan.setup.rows.wanted = rows::ids(entries).into();
     let recorded = side_store::record(&plan, path, observer)
         .and_then(|mut version| rows::add_absent(&mut version, (store, entries)).map(|()| version));

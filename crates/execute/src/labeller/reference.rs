@@ -169,6 +169,12 @@ fn same_text(a: &str, b: &str, comparison: &Comparison) -> bool {
     comparison.same_output(&Output::of(a.as_bytes()), &Output::of(b.as_bytes()))
 }
 
+/// Another program may order its columns, or spell its numbers, in another way.
+pub(super) fn is_same_row(own: &Behaviour, right: &Behaviour, comparison: &Comparison) -> bool {
+    let json = |side: &Behaviour| serde_json::from_slice(&side.output().start).ok();
+    json(own).zip(json(right)).is_some_and(|(own, right)| same_json(&own, &right, comparison))
+}
+
 pub(super) fn same_json(a: &Value, b: &Value, comparison: &Comparison) -> bool {
     let same = |a, b| same_json(a, b, comparison);
     match (a, b) {

@@ -36,7 +36,7 @@ pub struct RowChange {
 }
 
 impl RowChange {
-    fn new(results: [&Output; 2], comparison: &Comparison) -> Self {
+    pub fn new(results: [&Output; 2], comparison: &Comparison) -> Self {
         let rows = results.map(|result| match serde_json::from_slice(&result.start) {
             Ok(Json::Array(rows)) => rows,
             Ok(Json::Null) | Err(_) => Vec::new(),
@@ -119,7 +119,7 @@ pub(crate) fn add_absent(
 
 /// Leaves the base and the new version with runs for the same keys, among which are up to `most`
 /// that differ. `record` makes a side again with runs for these keys, if its sample lacks some.
-pub(super) fn align(
+pub(crate) fn align(
     mut versions: [VersionRuns; 2],
     (most, comparison): (usize, &Comparison),
     record: impl Fn(usize, PathBuf, HashSet<RowId>) -> Result<VersionRuns, Error>,

@@ -33,10 +33,11 @@ fn observe(view: &RunView, sink: &mut FactSink) {
 
 /// The edges are rounded outwards for the claim and inwards for its negation, so both stay true.
 fn words(subject: String, sign: &str, low: i64, width: i64) -> FactWords {
-    let outer = |sign, low| {
-        let (from, to) = (edge(low, f64::floor), edge(low + width, f64::ceil));
-        format!("between {sign}{from} and {sign}{to}")
+    let between = |sign, near, far| match sign {
+        "" => format!("between {near} and {far}"),
+        _ => format!("between -{far} and -{near}"),
     };
+    let outer = |sign, low| between(sign, edge(low, f64::floor), edge(low + width, f64::ceil));
     // The predicate `-1+3` is that of sign `-` and step 1, and also of step -1. Oracle files have
     // it so.
     let claim = match (sign, low) {
@@ -47,9 +48,8 @@ fn words(subject: String, sign: &str, low: i64, width: i64) -> FactWords {
     };
     let has_small_integers = low < 2 * STEPS_IN_AN_OCTAVE && low + width > 0;
     let what = if has_small_integers { "a real number " } else { "" };
-    let (from, to) = (edge(low, f64::ceil), edge(low + width, f64::floor));
-    FactWords::was(subject, claim)
-        .negated_as(format!("{what}strictly between {sign}{from} and {sign}{to}"))
+    let inner = between(sign, edge(low, f64::ceil), edge(low + width, f64::floor));
+    FactWords::was(subject, claim).negated_as(format!("{what}strictly {inner}"))
 }
 
 /// To three digits.

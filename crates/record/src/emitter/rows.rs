@@ -42,13 +42,18 @@ impl RunEmitter<'_> {
         }
 
         let (mut features_of, size_of, mut features) = (job.features(), job.sizes(), Vec::new());
-        let mut digests = Vec::new();
+        let (mut digests, mut dropped, mut invented) = (Vec::new(), 0, 0);
         let kept = Vec::from_iter(job.groups().filter(|group| {
             features_of(group, &mut features);
             digests.push((group.id, group.digest()));
+            dropped += usize::from(group.sides() == [true, false]);
+            invented += usize::from(group.sides() == [false, true]);
             self.parts.admits_row(group.identity(), size_of(group), &features)
                 || options.wanted.contains(&group.id)
         }));
+        if 4 * dropped.min(invented) > digests.len() {
+            self.warn_once(RecorderWarning::RowsUnmatched { dropped, invented });
+        }
         digests.sort_unstable();
         self.parts.rows.insert(source.map(str::to_owned), digests);
         debug!(kept = kept.len(), "split a table into rows");
@@ -83,7 +88,11 @@ impl RunEmitter<'_> {
     fn refuse_table(&mut self, whole: &Run, source: Option<&str>, problem: &RowProblem) {
         let place = if whole.behaviour.file.is_some() { "{out}" } else { "stdout" };
         let advice = match problem {
+            RowProblem::NoColumn { columns, .. } if !columns.contains(", ") => {
+                "give --rows that name, or make it write CSV, as `to_csv` does and `print` does not"
+            }
             RowProblem::NoColumn { .. } => "give --rows one of those",
+            RowProblem::ByColumn => "in pandas, give `to_json` the argument `orient=\"records\"`",
             RowProblem::TooLarge(_) => "give it smaller inputs",
             RowProblem::BadTable(_) => "make it write such a table to {out}, or else to stdout",
         };

@@ -103,23 +103,27 @@ impl Column {
 
     /// `cell` is None past the column's end, and for a constant.
     pub fn value(&self, cell: Option<&[u8]>) -> Value {
-        let label = |at: i64| self.labels.as_ref()?.get(usize::try_from(at).ok()?);
-        let label = |at| label(at).map_or(Value::Null, |line| of_line(line.as_bytes()));
-        let value = match (self.form, cell) {
-            (CellForm::Constant, _) => label(0),
-            (_, None) => Value::Unreadable,
-            (CellForm::Lines, Some(line)) => of_line(line),
-            (CellForm::Float, Some(bytes)) => Value::Float(f64::from_bits(integer(bytes) as u64)),
-            (_, Some(bytes)) if self.labels.is_some() => label(integer(bytes)),
-            (_, Some(bytes)) => Value::Int(integer(bytes)),
-        };
-        match (value, &self.time) {
+        match (self.stored(cell), &self.time) {
             (Value::Float(float), _) if float.is_nan() && self.nan_is_null => Value::Null,
             (Value::Int(i64::MIN), Some(_)) => Value::Null,
             (Value::Int(ticks), Some((kind, unit))) => {
                 time(kind, i128::from(ticks) * i128::from(*unit))
             }
             (value, _) => value,
+        }
+    }
+
+    /// A time is still a count of ticks here.
+    fn stored(&self, cell: Option<&[u8]>) -> Value {
+        let label = |at: i64| self.labels.as_ref()?.get(usize::try_from(at).ok()?);
+        let label = |at| label(at).map_or(Value::Null, |line| of_line(line.as_bytes()));
+        match (self.form, cell) {
+            (CellForm::Constant, _) => label(0),
+            (_, None) => Value::Unreadable,
+            (CellForm::Lines, Some(line)) => of_line(line),
+            (CellForm::Float, Some(bytes)) => Value::Float(f64::from_bits(integer(bytes) as u64)),
+            (_, Some(bytes)) if self.labels.is_some() => label(integer(bytes)),
+            (_, Some(bytes)) => Value::Int(integer(bytes)),
         }
     }
 
@@ -140,9 +144,14 @@ impl Column {
             Value::Float(float) => float.to_string(),
             Value::Bool(truth) => truth.to_string(),
             Value::BigInt(text) | Value::Decimal(text) | Value::Text { start: text, .. } => text,
-            Value::Time { seconds, .. } => (jiff::Timestamp::from_second(seconds))
-                .map(|moment| moment.strftime("%F %T").to_string())
-                .unwrap_or_default(),
+            Value::Time { seconds, .. } => {
+                return RowKey::of_moment(match (self.stored(Some(cell)), &self.time) {
+                    (Value::Int(ticks), Some((_, unit))) => i128::from(ticks) * i128::from(*unit),
+                    // The value has whole seconds, and the line has their fraction too.
+                    _ => serde_json::from_slice::<(String, f64)>(unwrapped(cell))
+                        .map_or(nanoseconds(seconds as f64), |(_, exact)| nanoseconds(exact)),
+                });
+            }
             _ => String::new(),
         };
         RowKey::of(text.as_bytes())
@@ -179,12 +188,17 @@ fn of_line(line: &[u8]) -> Value {
                 Value::Object { type_name: name.clone(), fields: Vec::new() }
             }
             [Json::String(kind), Json::Number(seconds)] => {
-                time(kind, (seconds.as_f64().unwrap_or_default() * 1e6).round() as i128 * 1000)
+                time(kind, nanoseconds(seconds.as_f64().unwrap_or_default()))
             }
             _ => Value::Unreadable,
         },
         _ => Value::Unreadable,
     }
+}
+
+/// Python's times have microseconds.
+fn nanoseconds(seconds: f64) -> i128 {
+    (seconds * 1e6).round() as i128 * 1000
 }
 
 fn time(kind: &str, nanos: i128) -> Value {

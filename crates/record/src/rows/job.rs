@@ -22,6 +22,8 @@ pub enum RowProblem {
     BadTable(#[from] BadTable),
     #[error("has no column {key:?}, but {columns}")]
     NoColumn { key: String, columns: String },
+    #[error("is one JSON object of columns, and not an object for each row")]
+    ByColumn,
     #[error("is over the limit of {} MB", .0 >> 20)]
     TooLarge(usize),
 }
@@ -39,7 +41,12 @@ impl<'t> KeyedTable<'t> {
         constants: &FxHashSet<u64>,
     ) -> Result<Self, RowProblem> {
         let mut table = RowTable::new(bytes, options.find_layout)?;
-        let keyed = KeyedRows::of(&mut table, key, constants)?;
+        let keyed = KeyedRows::of(&mut table, key, constants, options.has_loose_digests)?;
+        if let ([row], Some(column)) = (&keyed.rows[..], &keyed.column)
+            && matches!(table.objects()(row.place)[column], Json::Object(_) | Json::Array(_))
+        {
+            return Err(RowProblem::ByColumn);
+        }
         // An empty JSON array names no column.
         if keyed.column.is_some() || table.columns.is_empty() {
             return Ok(Self { table, keyed });
@@ -72,6 +79,11 @@ pub struct RowGroup<'j> {
 }
 
 impl RowGroup<'_> {
+    /// Whether the input has the key, and whether the output has.
+    pub fn sides(&self) -> [bool; 2] {
+        [!self.input.is_empty(), !self.output.is_empty()]
+    }
+
     pub fn digest(&self) -> u64 {
         self.output.iter().fold(0, |digest, row| hash(digest, &row.digest.to_le_bytes()))
     }

@@ -1,6 +1,11 @@
 //! Which rows have the same key, though a job may spell it in another way than its input does.
 
+use std::borrow::Cow;
+
 use bstr::ByteSlice;
+use jiff::Timestamp;
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -17,13 +22,35 @@ pub struct RowKey {
 
 impl RowKey {
     pub fn of(cell: &[u8]) -> Self {
-        let (cell, (is_negative, plain)) = (cell.trim_ascii(), plainly(cell.trim_ascii()));
+        let cell = cell.trim_ascii();
+        if let Some(moment) = moment(cell) {
+            return Self { spelling: xxh3_64(cell), ..Self::of_moment(moment.as_nanosecond()) };
+        }
+        let (is_negative, plain) = plainly(cell);
         let loose = xxh3_64_with_seed(plain, is_negative.into());
         Self { loose, spelling: if plain == cell { loose } else { xxh3_64(cell) } }
     }
+
+    /// Of a date or time, counted from the start of 1970.
+    pub fn of_moment(nanoseconds: i128) -> Self {
+        let loose = xxh3_64_with_seed(&nanoseconds.to_le_bytes(), 2);
+        Self { loose, spelling: loose }
+    }
 }
 
-/// Whether it is a negative number; and the text without a sign, needless zeros or midnight.
+/// A date or time that starts with its year. Without an offset, it is in UTC.
+fn moment(cell: &[u8]) -> Option<Timestamp> {
+    let text = match cell {
+        [_, _, _, _, b'-', _, _, b'-', ..] => cell.into(),
+        [_, _, _, _, b'/', _, _, b'/', ..] => Cow::Owned(cell.replacen("/", "-", 2)),
+        _ => return None,
+    };
+    let pieces = Pieces::parse(text.strip_suffix(b" UTC").unwrap_or(&text)).ok()?;
+    let offset = pieces.to_numeric_offset().unwrap_or(Offset::UTC);
+    offset.to_timestamp(pieces.date().to_datetime(pieces.time().unwrap_or_default())).ok()
+}
+
+/// Whether it is a negative number; and the text without a sign or needless zeros.
 fn plainly(cell: &[u8]) -> (bool, &[u8]) {
     let is_digits = |text: &[u8]| text.iter().all(u8::is_ascii_digit);
     let digits = cell.strip_prefix(b"-").or(cell.strip_prefix(b"+")).unwrap_or(cell);
@@ -34,13 +61,22 @@ fn plainly(cell: &[u8]) -> (bool, &[u8]) {
         let end = fraction.iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 2);
         return (cell[0] == b'-', &digits[start..point + end]);
     }
-    match cell.split_at_checked(10) {
-        Some((date @ [_, _, _, _, b'-', _, _, b'-', _, _], [b' ' | b'T', time @ ..]))
-            if time.find_not_byteset(b"0:.").is_none() =>
+    (false, cell)
+}
+
+/// One spelling for a truth, and for a number that is written with needless decimals.
+fn as_any_program_writes(cell: &[u8]) -> &[u8] {
+    match cell {
+        b"True" | b"TRUE" => b"true",
+        b"False" | b"FALSE" => b"false",
+        _ if cell.find_not_byteset(b"-0123456789").is_some_and(|at| {
+            cell[at] == b'.' && cell[at + 1..].iter().all(u8::is_ascii_digit)
+        }) =>
         {
-            (false, date)
+            let digits = cell.trim_end_with(|last| last == '0');
+            digits.strip_suffix(b".").unwrap_or(digits)
         }
-        _ => (false, cell),
+        _ => cell,
     }
 }
 
@@ -84,6 +120,7 @@ impl KeyedRows {
         table: &mut RowTable,
         key: &str,
         constants: &FxHashSet<u64>,
+        has_loose_digests: bool,
     ) -> Result<Self, BadTable> {
         let find = |columns: &[String]| {
             let alike = || columns.iter().position(|name| name.eq_ignore_ascii_case(key));
@@ -99,8 +136,13 @@ impl KeyedRows {
             let mut row = KeyedRow { key: RowKey::of(b""), place, digest: 0 };
             for (column, cell, is_text) in cells {
                 let name = names.get(column).copied().unwrap_or_default();
-                let hash = xxh3_64_with_seed(cell, name ^ u64::from(is_text));
-                row.digest = row.digest.rotate_left(5) ^ hash;
+                let seed = name ^ u64::from(is_text);
+                let hash = xxh3_64_with_seed(cell, seed);
+                row.digest = match has_loose_digests {
+                    true if is_text => row.digest ^ hash,
+                    true => row.digest ^ xxh3_64_with_seed(as_any_program_writes(cell), seed),
+                    false => row.digest.rotate_left(5) ^ hash,
+                };
                 match key_column == Some(column) {
                     true => row.key = RowKey::of(cell),
                     false => notable.note(rows.len(), (column, name), cell, hash),
@@ -130,16 +172,26 @@ mod tests {
     use super::*;
 
     #[test]
-    fn spellings_of_one_number_or_day_are_one_key() {
+    fn spellings_of_one_number_or_moment_are_one_key() {
         let loose = |cell: &str| RowKey::of(cell.as_bytes()).loose;
-        let keys: [&[&str]; 7] = [
+        let keys: [&[&str]; 9] = [
             &["7", "7.0", "007", "+7", " 7 ", "7."],
             &["-7", "-07.00"],
             &["70", "70.0"],
             &["0.5", "00.50"],
             &["0", "0.0", "000"],
-            &["2024-01-05", "2024-01-05 00:00:00", "2024-01-05T00:00:00.000"],
-            &["2024-01-05 10:00:00"],
+            &["2024-01-05", "2024-01-05 00:00:00", "2024-01-05T00:00:00.000", "2024/01/05"],
+            &[
+                "2024-01-05 10:00:00",
+                "2024-01-05 10:00",
+                "2024-01-05T10:00:00.000000",
+                "2024-01-05T10:00:00Z",
+                "2024-01-05 10:00:00 UTC",
+                "2024-01-05T11:00:00.000000+0100",
+                "2024/01/05 10:00:00+00:00",
+            ],
+            &["2024-01-05 10:00:00.25", "2024-01-05T10:00:00.250000"],
+            &["2024-01-05-b"],
         ];
         for (at, spellings) in keys.iter().enumerate() {
             assert!(

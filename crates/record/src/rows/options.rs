@@ -15,11 +15,14 @@ pub struct RowOptions {
     pub find_layout: FindLayout,
     /// These become runs, whether or not the sample has them.
     pub wanted: Arc<HashSet<RowId>>,
+    /// Digests then leave out what another program may do in another way: the order of the
+    /// columns, and the spelling of numbers and truths.
+    pub has_loose_digests: bool,
 }
 
 impl RowOptions {
     pub fn new(find_layout: FindLayout) -> Self {
-        Self { find_layout, wanted: Arc::default() }
+        Self { find_layout, wanted: Arc::default(), has_loose_digests: false }
     }
 }
 

@@ -4,8 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use runsayer_analysis::oracle;
-use runsayer_execute::labeller::{LabellerCommand, LabellerKind};
-use runsayer_job::labels::LabelRemarks;
 use runsayer_report::check_fix as report;
 use runsayer_workflow::check_fix::{FixOptions, check_fix};
 
@@ -46,20 +44,11 @@ impl CheckFixCommand {
 
     fn check(self, summaries: &SummaryFiles, context: &CommandContext) -> Result<CommandStatus> {
         let flags = self.recording.options();
-        let reference = |command| LabellerCommand {
-            command,
-            kind: LabellerKind::Reference(Default::default()),
-            folder: context.working_folder.clone(),
-            timeout: flags.timeout,
-            jobs: flags.jobs,
-            remarks: LabelRemarks::default(),
-            unconfined: flags.unconfined,
-        };
         let oracle = self.oracle.map(|file| oracle::load(Some(&file), &context.store));
         let request = FixOptions {
             working_folder: context.working_folder.clone(),
             oracle: oracle.transpose()?,
-            reference: self.reference.map(reference),
+            reference: self.reference,
             hints: self.learning.hints(context)?,
             seed: self.learning.seed,
             flags,

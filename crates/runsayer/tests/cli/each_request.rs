@@ -255,6 +255,10 @@ fn a_har_file_serves_diff_check_fix_judge_and_a_server_as_the_reference() {
     assert_eq!(names(&diff["changed"]), wrong);
     project.edit("prices.py", ">= 10", ">= 3");
     assert_eq!(verdict(1), "rejected");
+    project.edit("prices.py", ">= 3", "> 10 else 95 if quantity == 10");
+    project.ok("check-fix").printed("add --reference 'python3 right/shop.py {port}'");
+    project.ok("label --reference traffic.har");
+    project.run("check-fix").exited(1).printed("not what the reference does");
 }
 
 #[test]
@@ -290,6 +294,7 @@ fn a_live_session_is_sent_again_in_its_order_unless_it_had_secrets() {
     project.ok(&format!("label '{}' fail", wrong[0]));
     project.edit("prices.py", "> 10", ">= 10");
     assert_eq!(verdict(1), "unsure");
+    project.run("check-fix").printed("record with a HAR file as --inputs");
 }
 
 #[test]

@@ -267,3 +267,75 @@ fn a_reference_labels_a_sample_whatever_its_spelling_of_numbers() {
         );
     }
 }
+
+/// The orders of `with_orders`, labelled by a job whose boundary is right.
+fn labelled(count: usize, flags: &str) -> Project {
+    let project = with_orders(count);
+    project.ok(&format!("record {flags} {PLAIN}"));
+    project.write("fixed.py", project.read("plain.py").replace("qty > 100", "qty >= 100"));
+    project.ok("label --reference 'python3 fixed.py {}'");
+    project
+}
+
+#[test]
+fn a_fix_is_compared_with_the_reference_beyond_the_sample() {
+    let project = labelled(600, "--max-runs 40");
+    let labels = project.labels();
+    let unsampled = (300..600).find(|id| !labels.contains(&format!("id={id}="))).unwrap();
+    project.write("plain.py", project.read("fixed.py"));
+    project.ok("check-fix --max-runs 40").printed("not in the store, and so not checked");
+    let check = "check-fix --max-runs 40 --reference 'python3 fixed.py {}'";
+    assert_eq!(project.json(check)["outside_sample"], 0);
+    project.edit("plain.py", "qty * 2", &format!("qty * 2 + (order['id'] == '{unsampled}')"));
+    project.run(check).exited(1).printed(&format!("a.csv/id={unsampled}: outside the sample"));
+}
+
+#[test]
+fn a_fix_that_drops_the_wrong_rows_is_not_accepted() {
+    let project = labelled(60, "");
+    project.edit("plain.py", "qty == 0", "qty in (0, 100)");
+    project.run("check-fix").exited(1).printed("no longer written by the job: 1 row → 0 rows");
+}
+
+#[test]
+fn a_label_on_a_filtered_row_does_not_vouch_for_rows_that_are_lost_elsewhere() {
+    let project = labelled(60, "");
+    project.ok("learn --out oracle.toml");
+    project.write("days/a.csv", "id,qty,land\n101,0,DE\n102,5,DE\n");
+    let judge = format!("--store later judge --oracle oracle.toml {PLAIN}");
+    project.ok(&judge);
+    project.edit("plain.py", "sep=\",\"", "file=sys.stderr");
+    project.run(&judge).exited(1).printed("dropped after");
+}
+
+#[test]
+fn a_table_by_columns_is_refused_and_a_rewritten_key_is_warned_of() {
+    let project = with_orders(3);
+    project.write("out", r#"{"id":{"0":1,"1":2},"qty":{"0":5,"1":6}}"#);
+    let record = "record --black-box --rows id --inputs days -- cat out";
+    project.run(record).exited(2).said("orient=");
+    project.write("out", "id,qty\nA1,5\nA2,5\nA3,5\n");
+    project.ok(record).said("warning[rows-unmatched]");
+}
+
+#[test]
+#[ignore = "needs Python packages; run scripts/test"]
+fn a_time_is_one_key_however_the_job_writes_it_and_show_has_its_rows_values() {
+    let project = Project::empty();
+    project
+        .write("in.csv", "at,kg\n2024-03-01 10:00:00.25+01:00,4\n2024-03-01 10:00:00.5+01:00,5\n");
+    for job in [
+        "import pandas\nt = pandas.read_csv('in.csv', parse_dates=['at'])\n\
+         t['g'] = t['kg'] * 1000\nprint(t.to_csv())",
+        "import polars as pl\nt = pl.read_csv('in.csv', try_parse_dates=True)\n\
+         print(t.with_columns(g=pl.col('kg') * 1000).write_csv())",
+        "import csv, datetime\nprint('at,g')\n\
+         def grams(at, kg): g = kg * 1000; print(at, g, sep=',')\n\
+         for at, kg in list(csv.reader(open('in.csv')))[1:]:\n \
+         grams(datetime.datetime.fromisoformat(at), int(kg))",
+    ] {
+        project.write("job.py", job);
+        project.ok("record --rows at --inputs in.csv -- python3 job.py").printed("2 runs");
+        project.ok("show 'in.csv/at=2024-03-01 10:00:00.5+01:00'").printed("job.py:3  g = 5000");
+    }
+}

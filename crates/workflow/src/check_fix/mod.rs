@@ -2,21 +2,23 @@
 
 mod reason;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use runsayer_analysis::pool::RunPool;
 use runsayer_analysis::{Hints, judge, oracle};
 use runsayer_execute::change::{self, BehaviourChange};
-use runsayer_execute::labeller::{LabellerCommand, StoreLabeller};
-use runsayer_execute::parts::is_callable;
+use runsayer_execute::labeller::{LabellerCommand, LabellerKind, StoreLabeller, UnsampledRows};
+use runsayer_execute::parts::{RowChange, is_callable};
 use runsayer_execute::side_store::{self, SideStore, VersionRuns};
 use runsayer_execute::{RecordOptions, Rerun, RerunResult};
+use runsayer_files::har;
 use runsayer_job::gate::{self, CheckOutcome, Gate};
+use runsayer_job::labels::LabelRemarks;
 use runsayer_job::{Error, Observer, runs};
 use runsayer_oracle::{Doubt, Oracle};
-use runsayer_store::{Entry, Mark, Store};
-use runsayer_trace::{Provenance, Repetition, Split, Verdict};
+use runsayer_store::{Entry, Mark, Origin, Store};
+use runsayer_trace::{Behaviour, Provenance, Repetition, Split, Verdict};
 
 use reason::RunPair;
 pub use reason::{FixReason, FixVerdict};
@@ -28,7 +30,8 @@ pub struct FixOptions {
     pub working_folder: PathBuf,
     /// Without one, rules are learned from the labels as they are now.
     pub oracle: Option<Oracle>,
-    pub reference: Option<LabellerCommand>,
+    /// Without one, the HAR file that gave the failing labels is the reference, if one did.
+    pub reference: Option<String>,
     pub hints: Hints,
     pub seed: u64,
 }
@@ -40,6 +43,7 @@ pub struct FixFinding {
     /// The oracle's view of the run as it was.
     pub p_fail: Option<f64>,
     pub change: BehaviourChange,
+    pub row_change: Option<RowChange>,
 }
 
 /// The ruling on a fix, with its grounds.
@@ -55,6 +59,12 @@ pub struct FixCheck {
     pub kept_labelled: usize,
     /// How many calls, requests or rows were not made again, of those with no label or suspicion.
     pub missed: usize,
+    /// How many more the command makes, which the store lacks and nothing has checked.
+    pub outside_sample: usize,
+    /// The reference that was asked.
+    pub reference: Option<String>,
+    /// The one that gave a failing label.
+    pub earlier_reference: Option<String>,
     /// Where the program ran, if that is not at or above the working folder.
     pub elsewhere: Option<PathBuf>,
     pub gate: Gate,
@@ -98,7 +108,7 @@ pub fn check_fix(
                 (&store, before),
                 rerun_of(&reruns, before),
                 p_fail,
-                split.is_some(),
+                split.as_ref(),
             )?);
         }
         // A fix changes what later calls are given, so some of them are bound to be others now.
@@ -113,7 +123,12 @@ pub fn check_fix(
     }
     observed.sort_by_key(|run| &run.before.name);
     let mut reasons = reason::for_all(&observed);
-    if let Some(reference) = &request.reference {
+    let earlier_reference = entries.iter().find_map(|entry| {
+        let label = entry.label.current()?;
+        label.by.clone().filter(|_| (label.mark, label.origin) == (Mark::Fail, Origin::Reference))
+    });
+    let reference = request.reference(earlier_reference.as_deref());
+    if let Some(reference) = &reference {
         let now_named = |run: &RunPair| Some(rerun_of(&reruns, run.before)?.1.name.clone());
         let names = Vec::from_iter(observed.iter().map(now_named));
         let open = names
@@ -161,9 +176,32 @@ pub fn check_fix(
             continue;
         };
         let after = rerun_of(&reruns, run.before).map(|(store, entry)| store.behaviour(entry));
-        let before = store.behaviour(run.before)?;
-        let change = BehaviourChange::new((&store, run.before), before, after.transpose()?)?;
-        findings.push(FixFinding { reason, p_fail: run.p_fail, change });
+        let (before, after) = (store.behaviour(run.before)?, after.transpose()?);
+        let plan = plans.iter().find(|plan| runs::named(&plan.entries, &run.before.name).is_some());
+        let row_change = plan.and_then(|plan| row_change_of(plan, &before, after.as_ref()));
+        let change = BehaviourChange::new((&store, run.before), before, after)?;
+        findings.push(FixFinding { reason, p_fail: run.p_fail, change, row_change });
+    }
+    let mut outside_sample = 0;
+    for (plan, RerunResult { version, partners, .. }) in plans.iter().zip(&reruns) {
+        let Some((_, made)) = &version.recorded.parts else { continue };
+        let paired = HashSet::<_>::from_iter(partners.values().map(|entry| entry.id));
+        let unpaired = version.recorded.runs.iter().filter(|entry| !paired.contains(&entry.id));
+        let others = made.left_out as usize + unpaired.count();
+        match reference.as_ref().filter(|_| has_rows(plan) && others > 0) {
+            Some(reference) => {
+                let rows = UnsampledRows::compare(plan, &store, reference, observer)?;
+                outside_sample += rows.not_compared;
+                for change in rows.unlike {
+                    let outcome = CheckOutcome::Found(gate::Finding::FixRejected);
+                    checks.push((change.run.clone(), outcome));
+                    let row_change = row_change_of(plan, &change.before, change.after.as_ref());
+                    let reason = FixReason::UnlikeOutsideSample;
+                    findings.push(FixFinding { reason, p_fail: None, change, row_change });
+                }
+            }
+            None => outside_sample += others,
+        }
     }
     findings.sort_by(|a, b| {
         let by_ruling = a.reason.ruling().cmp(&b.reason.ruling());
@@ -173,7 +211,7 @@ pub fn check_fix(
     for RerunResult { version, new_failures, .. } in &reruns {
         for change in new_failures.iter().map(BehaviourChange::of_command) {
             checks.push((change.run.clone(), CheckOutcome::Found(gate::Finding::FixRejected)));
-            findings.insert(0, FixFinding { reason: FixReason::NewCrash, p_fail: None, change });
+            findings.insert(0, FixFinding::of_new_crash(change));
         }
         // A new call may raise an error that its caller expects.
         let is_new = |entry: &&Entry| {
@@ -186,7 +224,7 @@ pub fn check_fix(
             let behaviour = version.store.behaviour(entry)?;
             let change =
                 BehaviourChange::new((&version.store, entry), behaviour.clone(), Some(behaviour))?;
-            findings.insert(0, FixFinding { reason: FixReason::NewCrash, p_fail: None, change });
+            findings.insert(0, FixFinding::of_new_crash(change));
             checks.push((entry.name.clone(), CheckOutcome::Found(gate::Finding::FixRejected)));
         }
     }
@@ -208,11 +246,48 @@ pub fn check_fix(
         kept_labelled: kept.iter().filter(|entry| entry.verdict() == Some(Verdict::Pass)).count(),
         kept: kept.into_iter().map(|entry| entry.name.clone()).collect(),
         missed: missed.len(),
+        outside_sample,
+        reference: reference.map(|reference| reference.command),
+        earlier_reference,
         elsewhere: folders.find(|folder| !request.working_folder.starts_with(folder)).cloned(),
     })
 }
 
+impl FixOptions {
+    /// Only a file is taken from the store's labels, since a command there is anyone's code.
+    fn reference(&self, earlier: Option<&str>) -> Option<LabellerCommand> {
+        let is_traffic =
+            |name: &&str| har::is_har(Path::new(name)) && self.working_folder.join(name).is_file();
+        Some(LabellerCommand {
+            command: self.reference.as_deref().or(earlier.filter(is_traffic))?.to_owned(),
+            kind: LabellerKind::Reference(Default::default()),
+            folder: self.working_folder.clone(),
+            timeout: self.flags.timeout,
+            jobs: self.flags.jobs,
+            remarks: LabelRemarks::default(),
+            unconfined: self.flags.unconfined,
+        })
+    }
+}
+
+fn has_rows(rerun: &Rerun) -> bool {
+    matches!(rerun.plan.setup.capture.split, Some(Split::Rows(_)))
+}
+
+fn row_change_of(
+    rerun: &Rerun,
+    before: &Behaviour,
+    after: Option<&Behaviour>,
+) -> Option<RowChange> {
+    let after = after.filter(|_| has_rows(rerun))?;
+    Some(RowChange::new([before.output(), after.output()], &rerun.plan.setup.comparison))
+}
+
 impl FixFinding {
+    fn of_new_crash(change: BehaviourChange) -> Self {
+        Self { reason: FixReason::NewCrash, p_fail: None, change, row_change: None }
+    }
+
     /// How sure the oracle was of the opposite. The label of such a run changes its mind most.
     fn surprise(&self) -> f64 {
         match (self.reason, self.p_fail) {

@@ -3,7 +3,7 @@
 use runsayer_execute::{change, is_labelled};
 use runsayer_job::Error;
 use runsayer_store::{EffectiveLabel, Entry, Mark, Store};
-use runsayer_trace::{Equivalence, Exit, TestOutcome};
+use runsayer_trace::{Equivalence, Exit, Split, TestOutcome};
 
 /// Above this chance of failing, a run is expected to change.
 const EXPECTED: f64 = 0.5;
@@ -27,10 +27,14 @@ pub enum FixReason {
     Broken,
     NewCrash,
     UnlikeTheReference,
+    /// The store has no run of this row, and the reference writes it otherwise.
+    UnlikeOutsideSample,
     /// It was not run, as when a test is deleted or skipped.
     Gone,
     /// The command no longer makes this call, request or row, and it cannot be made alone.
     NotMade,
+    /// Its row is no longer written, which changes a wrong result without mending it.
+    Dropped,
     /// Its results cannot be compared.
     NotCompared,
     /// It is unchanged, and the oracle calls it failing.
@@ -53,6 +57,7 @@ pub(super) struct RunPair<'e> {
     pub p_fail: Option<f64>,
     pub is_dead_on_both_sides: bool,
     is_part: bool,
+    is_newly_dropped: bool,
     is_comparable: bool,
     is_new_crash: bool,
     is_newly_skipped: bool,
@@ -67,8 +72,10 @@ impl FixReason {
     pub fn ruling(self) -> FixVerdict {
         use FixReason::*;
         match self {
-            StillFails | Broken | NewCrash | UnlikeTheReference | Gone => FixVerdict::Rejected,
-            NotMade | NotCompared | LooksUnfixed | LooksBroken => FixVerdict::Unsure,
+            StillFails | Broken | NewCrash | UnlikeTheReference | UnlikeOutsideSample | Gone => {
+                FixVerdict::Rejected
+            }
+            NotMade | Dropped | NotCompared | LooksUnfixed | LooksBroken => FixVerdict::Unsure,
             Mended | Changed | LikeTheReference | Approved => FixVerdict::Accepted,
         }
     }
@@ -76,7 +83,7 @@ impl FixReason {
     /// Whether nobody has yet said if the new behaviour is right.
     pub fn needs_a_look(self) -> bool {
         use FixReason::*;
-        matches!(self, NewCrash | LooksUnfixed | LooksBroken | Mended | Changed)
+        matches!(self, NewCrash | Dropped | LooksUnfixed | LooksBroken | Mended | Changed)
     }
 }
 
@@ -85,14 +92,16 @@ impl<'e> RunPair<'e> {
         (store, before): (&Store, &'e Entry),
         after: Option<(&Store, &Entry)>,
         p_fail: Option<f64>,
-        is_part: bool,
+        split: Option<&Split>,
     ) -> Result<Self, Error> {
+        let is_part = split.is_some();
         let mut run = Self {
             before,
             has_changed: false,
             p_fail,
             is_dead_on_both_sides: false,
             is_part,
+            is_newly_dropped: false,
             is_comparable: true,
             is_new_crash: false,
             is_newly_skipped: false,
@@ -101,9 +110,12 @@ impl<'e> RunPair<'e> {
         };
         if let Some((owner, after)) = after {
             let comparison = owner.comparison(after.recording)?;
-            let likeness =
-                comparison.compare_versions(&store.behaviour(before)?, &owner.behaviour(after)?);
+            let now = owner.behaviour(after)?;
+            let likeness = comparison.compare_versions(&store.behaviour(before)?, &now);
             run.has_changed = likeness == Equivalence::Different;
+            run.is_newly_dropped = run.has_changed
+                && matches!(split, Some(Split::Rows(_)))
+                && now.output().start == b"null";
             run.is_comparable =
                 !matches!(likeness, Equivalence::Unknown(_)) || after.exit == Exit::TimedOut;
             run.is_dead_on_both_sides =
@@ -160,6 +172,7 @@ impl<'e> RunPair<'e> {
             _ if self.is_new_crash => Some(FixReason::NewCrash),
             (_, Some(Mark::Pass)) if !self.has_changed && self.before.verdict().is_some() => None,
             (_, Some(Mark::Pass)) => Some(FixReason::Broken),
+            _ if self.is_newly_dropped => Some(FixReason::Dropped),
             (_, Some(Mark::Fail)) if self.is_plainly_failing => Some(FixReason::StillFails),
             (_, Some(Mark::Fail)) if !self.has_changed && self.before.verdict().is_some() => {
                 Some(FixReason::LooksUnfixed)

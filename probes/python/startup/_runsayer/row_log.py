@@ -97,6 +97,16 @@ def plain(value: Any) -> object:
     return str(value) if kind.__name__ in ("Interval", "Period") else ["object", kind.__name__]
 
 
+def in_utc(key: Any) -> object:
+    """A key is a moment, whatever its zone. A zone of the job's own is not asked."""
+    if type(key).__module__.partition(".")[0] not in ("datetime", "pandas"):
+        return key
+    maker = type(getattr(key, "tzinfo", None)).__module__.partition(".")[0]
+    if isinstance(key, datetime.datetime) and maker in ("datetime", "zoneinfo", "pytz", "dateutil"):
+        return key.astimezone(datetime.timezone.utc)
+    return key
+
+
 def key_among(names: list[Any]) -> Any:
     """The name that is the key's, if need be in another letter case; or None."""
     texts = [name for name in names if type(name) is str]

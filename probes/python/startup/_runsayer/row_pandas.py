@@ -25,7 +25,7 @@ class Table:
         self.positions = {name_of(label): position for position, label in labels}
         self.names = list(self.positions)
         key = row_log.key_among(self.names)
-        self.keys = keys_of(frame.index) if key is None else self.column(key)
+        self.keys = keys_of(frame.index) if key is None else encoded_keys(self.values(key))
         if key is not None and self.keys:
             others = [entry for entry in keyed_indexes if not entry[0].is_(frame.index)]
             keyed_indexes.clear()
@@ -77,7 +77,7 @@ def name_of(label: object) -> str:
 def keys_of(index: Any) -> Column | None:
     level = row_log.key_among(list(index.names))
     if level is not None:
-        return encoded(index.get_level_values(level)._values)
+        return encoded_keys(index.get_level_values(level)._values)
     return next((keys for known, keys, _ in reversed(keyed_indexes) if known.is_(index)), None)
 
 
@@ -98,6 +98,12 @@ def is_truth(series: Any) -> bool:
 
 def column_of(series: Any) -> Column | None:
     return encoded(series._values)
+
+
+def encoded_keys(values: Any) -> Column | None:
+    """A key is a moment, whatever its zone, while a value is the time on the local clock."""
+    has_zone = isinstance(values.dtype, pd.DatetimeTZDtype)
+    return encoded(values.tz_convert(None) if has_zone else values)
 
 
 def encoded(values: Any) -> Column | None:

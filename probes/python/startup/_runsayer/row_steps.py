@@ -348,7 +348,7 @@ def after_apply(operation: Operation) -> None:
 
 
 def line_of(key: object) -> bytes:
-    return json.dumps(row_log.plain(key)).encode()
+    return json.dumps(row_log.plain(row_log.in_utc(key))).encode()
 
 
 def is_assignment(operation: Operation) -> bool:

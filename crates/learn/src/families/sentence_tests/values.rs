@@ -65,7 +65,7 @@ pub fn is(value: &Value, words: &str) -> bool {
         return is(value, one) || is(value, &format!("between {other}"));
     } else if let Some([low, high]) = parse("between {} and {}", words) {
         let [low, high]: [f64; 2] = [low, high].map(|edge| edge.parse().unwrap());
-        return low.min(high) <= amount && amount <= low.max(high);
+        return low <= amount && amount <= high;
     } else if let Some([rest]) = parse("strictly {}", words) {
         return is(value, rest) && !rest.split(' ').any(|edge| edge.parse() == Ok(amount));
     } else if let Some([rest]) = parse("a real number that is {}", words) {
