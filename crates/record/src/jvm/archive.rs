@@ -2,13 +2,14 @@
 
 use std::fs::{self, File};
 use std::io::{BufReader, Cursor, Read, Seek};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use crate::paths::{has_extension, paths_of};
+use crate::paths::{has_extension, is_newer, paths_of};
 
 /// An entry that unpacks to more is no source file, class or library.
 const LARGEST_ENTRY: u64 = 64 << 20;
@@ -43,6 +44,28 @@ impl Archives {
                 .iter()
                 .any(|folder| self.has(location, &format!("{folder}{class}.class"))),
         }
+    }
+
+    /// Whether a source was edited after this class file or jar was built.
+    ///
+    /// For a reproducible build, Spring Boot sets the time of the jar itself back to that of its
+    /// entries. Then only the time at which that was done tells when it was built.
+    pub fn is_older(&mut self, built: &Path, source: &Path) -> bool {
+        let (Ok(file), Ok(edited)) = (fs::metadata(built), fs::metadata(source)) else {
+            return false;
+        };
+        let is_backdated = file.mtime_nsec() == 0
+            && (edited.mtime(), edited.mtime_nsec()) <= (file.ctime(), file.ctime_nsec());
+        is_newer(source, built) && !(is_backdated && self.has_one_time(built))
+    }
+
+    fn has_one_time(&mut self, jar: &Path) -> bool {
+        // Looking at an entry takes a read from the file.
+        const MOST_ENTRIES: usize = 16;
+        let Some(archive) = self.open(jar) else { return false };
+        let sample = (0..archive.len()).step_by(archive.len() / MOST_ENTRIES + 1);
+        let mut times = sample.map(|at| archive.by_index_raw(at).ok()?.last_modified());
+        times.next().is_some_and(|first| times.all(|time| time == first))
     }
 
     pub fn read_class(&mut self, location: &Path, class: &str) -> Option<Vec<u8>> {

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::archive::{Archives, is_jar};
 use crate::language::{CompiledCode, CompiledSource, ListProjectFiles};
-use crate::paths::{has_extension, is_newer};
+use crate::paths::has_extension;
 
 pub const EXTENSIONS: [&str; 4] = ["java", "kt", "scala", "groovy"];
 
@@ -175,7 +175,7 @@ impl ClassSources {
         let text = String::from_utf8_lossy(&fs::read(&path).ok()?).into_owned();
         let words = text.split(|next: char| !next.is_alphanumeric() && next != '_');
         stems.extend(words.filter(|word| self.by_stem.contains_key(*word)).map(str::to_owned));
-        Some(CompiledSource { is_unbuilt: is_newer(&path, built), path })
+        Some(CompiledSource { is_unbuilt: self.archives.is_older(built, &path), path })
     }
 
     /// The class file or the jar.

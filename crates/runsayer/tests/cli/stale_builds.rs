@@ -170,6 +170,19 @@ fn relations_of_classes_that_are_older_than_their_source_do_not_pass() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
+fn a_jar_whose_time_a_reproducible_build_has_set_back_is_behind_only_after_an_edit() {
+    // As Spring Boot's Maven plugin does with `project.build.outputTimestamp`.
+    let time = "2023-05-10T07:42:50Z";
+    let jar = format!("jar -c -f shop.jar --date {time} -C out .; touch -d {time} shop.jar");
+    for run in ["--source src", "--black-box"] {
+        let run = format!("{run} -- java -cp shop.jar shop.Stats {{}}").leak();
+        BuiltProject::new(&JAVA, &format!("{JAVAC}; {jar}"), run)
+            .depends_on(&["src/Rate.java"], &[]);
+    }
+}
+
+#[test]
 fn package_metadata_that_lists_a_changed_file_is_not_made_from_it() {
     let app = "def rate(): return open('rate.txt').read()\nprint(rate())\n\
                import os\nos.stat('shop.egg-info/SOURCES.txt')\n";
