@@ -35,7 +35,7 @@ pub(crate) use plan::TIMEOUT_FOR_AN_INPUT;
 pub use plan::{RecordingPlan, Shard, own_path};
 pub use record::{RecordedRuns, record, record_with_generated};
 pub use relocation::{Relocation, source_of};
-pub use rerun::{Rerun, RerunResult};
+pub use rerun::{Rerun, RerunResult, plan_as_recorded};
 pub use run::{StoppedRuns, run};
 pub use runsayer_record::{FailureMessage, PartsSummary, SourceFailure, Watchdog, source_in};
 pub use suggestions::{SuggestedFunction, suggest_functions};

@@ -9,6 +9,7 @@ use runsayer_record::{CodeFile, Confinement, MOST_PARTS, Program};
 use runsayer_store::{Entry, InputSource, Recording, SplitCommand, Store};
 use runsayer_trace::{Provenance, Repetition, Split, StartMode, Verdict};
 
+use crate::config::ProjectConfig;
 use crate::inputs::{Inputs, StoredInputs, Traffic};
 use crate::parts::alone::{self, CallGroup};
 use crate::parts::pairing::{PairedSide, RunPairing};
@@ -339,6 +340,36 @@ impl RerunResult {
         self.version.recorded.unbuilt = self.version.recorded.unbuilt.take().or(made.unbuilt);
         Ok(())
     }
+}
+
+/// The plan of the latest recording in the store at `path`, if nothing else names a program.
+pub fn plan_as_recorded(
+    flags: &RecordOptions,
+    path: &Path,
+    working_folder: &Path,
+    observer: &dyn Observer,
+) -> Result<Option<RecordingPlan>, Error> {
+    let configured = ProjectConfig::find(working_folder)?.unwrap_or_default().options;
+    if flags.names_program() || configured.names_program() {
+        return Ok(None);
+    }
+    let Some(store) = Store::open_if_any(path)? else { return Ok(None) };
+    let mut entries = store.entries()?;
+    entries.retain(|entry| {
+        !entry.is_gone && entry.provenance.parent().is_none() && !entry.is_generated()
+    });
+    let recordings = Relocation { working_folder }.recordings(&store, &entries)?;
+    let Some(recording) = recordings.into_values().next_back() else { return Ok(None) };
+    let program = program_of(&recording)?;
+    let mut options = options_of(&recording, &program);
+    options.command = secrets::real_command(&recording, &options.command, working_folder)?;
+    options.inputs = recording.inputs.as_ref().map(|inputs| inputs.path().to_owned());
+    options.redact.extend(configured.redact);
+    if let Program::Call(call) = program {
+        options.id = call.id_field;
+    }
+    let (folder, options) = flags.clone().over(options, &recording.folder, working_folder);
+    RecordingPlan::of_options(&options, &folder, path, observer).map(Some)
 }
 
 /// Whether these runs of the recording are the requests that a live server got.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ArgGroup;
 use runsayer_execute::diff::Diff;
-use runsayer_execute::{BaseVersion, source_in};
+use runsayer_execute::{BaseVersion, plan_as_recorded, source_in};
 use runsayer_files::text::share;
 use runsayer_job::labels::LabelRemarks;
 use runsayer_report::{diff as report, labels};
@@ -79,7 +79,12 @@ impl DiffCommand {
         };
         let (hints, seed) = (self.learning.hints(context)?, self.learning.seed);
         let request = DiffOptions { base, hold_out: self.hold_out, hints, seed };
-        let plan = self.recording.plan(context)?;
+        let CommandContext { store, working_folder, terminal, .. } = context;
+        let flags = self.recording.clone().options();
+        let plan = match plan_as_recorded(&flags, store, working_folder, terminal)? {
+            Some(plan) => plan,
+            None => self.recording.plan(context)?,
+        };
 
         let mut diff = diff::diff(&plan, &request, &context.store, &context.terminal)?;
         diff.gate().is_clear()?;
