@@ -235,10 +235,14 @@ pub(crate) fn require_both<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> 
              tests or inputs{correction}{other_way}"
         )));
     }
+    let for_requests = match entries.iter().any(|entry| entry.provenance.part().is_some()) {
+        true => " (for requests, `--reference FILE.har`)",
+        false => "",
+    };
     Err(Error::usage(format!(
         "{missing}, and learning needs one of each; look at a run with `runsayer next` and \
          give `runsayer label RUN {word}`, or let a program that you trust decide with \
-         `runsayer label --reference 'CMD {{}}'`{other_way}"
+         `runsayer label --reference 'CMD {{}}'`{for_requests}{other_way}"
     )))
 }
 

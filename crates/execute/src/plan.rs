@@ -134,6 +134,12 @@ impl RecordingPlan {
         })
     }
 
+    /// The one whose requests it replays.
+    pub fn har_file(&self) -> Option<PathBuf> {
+        let inputs = self.inputs.as_ref().filter(|inputs| inputs.traffic().is_some())?;
+        Some(self.setup.folder.join(inputs.source()?.path()))
+    }
+
     /// For runs that the user did not ask for.
     pub fn confined(mut self) -> Self {
         if self.setup.confinement == Confinement::Unasked {

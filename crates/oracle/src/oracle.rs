@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 
 use runsayer_learn::{FactDescription, FactId, UserFact};
-use runsayer_trace::{Capture, Exit, FunctionRef, Run, Trace, Unit, Units, Verdict};
+use runsayer_trace::{Capture, Exit, FunctionRef, Run, Split, Trace, Unit, Units, Verdict};
 
 use crate::file::{EndMarker, FORMAT, OracleDocument, check_size};
 use crate::outline::{CodeOutline, OutlineEntry};
@@ -156,9 +156,11 @@ impl Oracle {
         // Or it may crash on entering the code that it has loaded, as a call with a wrong
         // argument does.
         let has_crashed = matches!(run.behaviour.exit, Exit::Code(1..) | Exit::Signal(_));
+        // A server may answer a request by itself, as it does for a static file.
+        let is_request = capture.split == Some(Split::Requests);
         let may_be_empty = capture.black_box
             || capture.is_filtered()
-            || has_crashed && code.units().iter().any(|unit| is_known(unit));
+            || (has_crashed || is_request) && code.units().iter().any(|unit| is_known(unit));
         let is_known_code = changes.is_known_code || units.iter().copied().any(is_known);
         if !(is_known_code || may_be_empty && units.is_empty()) {
             return self.abstain(Doubt::OtherCode);

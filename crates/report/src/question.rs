@@ -27,13 +27,13 @@ pub(crate) fn heading(run: &SuggestedRun) -> String {
 /// What a person needs to see, to say whether the run is right.
 pub(crate) fn body(run: &SuggestedRun, limits: &ExcerptLimits) -> String {
     let contents = contents(run);
-    contents.text(&contents.sections(), limits) + &values_text(&run.values, limits.columns)
+    contents.text(&contents.sections_to_judge(), limits) + &values_text(&run.values, limits.columns)
 }
 
 /// All of it, in so many rows and columns if it can be.
 pub(crate) fn within(run: &SuggestedRun, (rows, columns): (usize, usize)) -> String {
     let (contents, width) = (contents(run), columns.max(24) - 4);
-    let (sections, heading) = (contents.sections(), heading(run));
+    let (sections, heading) = (contents.sections_to_judge(), heading(run));
     let end = format!("{}  {}\n", values_text(&run.values, width), why(run.reason));
     let mut text = String::new();
     for lines in HEIGHTS.into_iter().filter(|&lines| lines <= rows.max(4)) {

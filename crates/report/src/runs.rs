@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::iter::once;
+use std::path::Path;
 
 use runsayer_analysis::learner::FEWEST_FOR_NOVELTY;
 use runsayer_analysis::mixed::mixed_tests;
@@ -155,7 +156,13 @@ fn failure(recorded: &RecordedRuns) -> Option<(&str, &FailureMessage)> {
     })
 }
 
-pub fn record_text(recorded: &RecordedRuns, advice: &EachAdvice, tool: &str) -> String {
+/// `har_file` is the one that was replayed.
+pub fn record_text(
+    recorded: &RecordedRuns,
+    advice: &EachAdvice,
+    har_file: Option<&Path>,
+    tool: &str,
+) -> String {
     if recorded.runs.is_empty() {
         return "No input is in this shard.\n".into();
     }
@@ -174,7 +181,7 @@ pub fn record_text(recorded: &RecordedRuns, advice: &EachAdvice, tool: &str) -> 
     if recorded.runs.iter().any(|entry| entry.label.any().is_some()) {
         text += &format!("Labels: {}.\n", label_tally(&recorded.runs));
     }
-    let steps = format!("\nNext:\n{}", next_steps(&recorded.runs, tool));
+    let steps = format!("\nNext:\n{}", next_steps(recorded, har_file, tool));
     text + &match (advice.is_asked, advice.functions.is_empty()) {
         (true, false) => {
             format!("\nNext, make each call of a function a run:\n{}", advice.commands())
@@ -219,7 +226,18 @@ fn parts_summary((split, parts): &(Split, PartsSummary)) -> String {
     }
 }
 
-fn next_steps(entries: &[Entry], tool: &str) -> String {
+fn next_steps(recorded: &RecordedRuns, har_file: Option<&Path>, tool: &str) -> String {
+    let entries = &recorded.runs;
+    let (reference, source) = match (&recorded.parts, har_file) {
+        (Some((Split::Requests, _)), Some(file)) => {
+            (escape::shell_word(&file.to_string_lossy()), "or let the file's responses say so")
+        }
+        (Some((Split::Requests, _)), None) => {
+            ("FILE.har".to_owned(), "or let responses that you trust say so")
+        }
+        _ => ("'CMD {}'".to_owned(), "or let a program that you trust say so"),
+    };
+    let label = format!("label --reference {reference}");
     let marked = |mark| entries.iter().filter(move |entry| has_mark(entry, mark));
     let example = marked(Mark::Fail).next().or(entries.first());
     let name = example.map_or("RUN".into(), |entry| words::run_argument(&entry.name));
@@ -238,8 +256,7 @@ fn next_steps(entries: &[Entry], tool: &str) -> String {
             steps.push(("learn --learner novelty", "learn what holds in the passing tests"));
         }
     } else if entries.len() > 1 {
-        let reference = ("label --reference 'CMD {}'", "or let a program that you trust say so");
-        steps.extend([("triage", "see the odd runs first"), review, reference]);
+        steps.extend([("triage", "see the odd runs first"), review, (&label, source)]);
     } else {
         steps.push(review);
     }

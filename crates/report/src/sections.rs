@@ -14,6 +14,18 @@ use crate::notation::{self, WrittenValue};
 use crate::table::SmallTable;
 use crate::{escape, words};
 
+/// What clients send with every request. One that ends in a dash is the start of a name.
+const ROUTINE_HEADERS: [&str; 8] = [
+    "accept-charset",
+    "accept-language",
+    "cache-control",
+    "dnt",
+    "pragma",
+    "sec-",
+    "upgrade-insecure-requests",
+    "user-agent",
+];
+
 /// The parts of a run that a person judges it by.
 #[derive(Clone, Copy)]
 pub(crate) struct RunContents<'r> {
@@ -119,11 +131,23 @@ impl<'r> RunContents<'r> {
         sections
     }
 
+    /// The sections for a person who is asked about the run. `show` has all the headers.
+    pub fn sections_to_judge(self) -> Vec<Section<'r>> {
+        let mut sections = self.sections();
+        if let (Some(Split::Requests), SectionBody::Values(lines)) =
+            (self.split, &mut sections[0].body)
+        {
+            lines
+                .retain(|(label, value)| !is_routine(label.trim_end_matches(": "), &value.whole()));
+        }
+        sections
+    }
+
     /// What went in and what came out, each on a line of about `width` characters. None unless
     /// both are values.
     pub fn briefly(self, width: usize) -> Option<[String; 2]> {
         let mut sides = [Vec::new(), Vec::new()];
-        for Section { kind, title, body } in self.sections() {
+        for Section { kind, title, body } in self.sections_to_judge() {
             let values = match (kind, body) {
                 (_, SectionBody::Values(values)) => values,
                 (SectionKind::Stdout | SectionKind::Stderr, _) => continue,
@@ -297,6 +321,17 @@ fn request(input: &Json) -> Option<Section<'static>> {
     let mut lines = vec![(String::new(), WrittenValue::word(&line))];
     lines.extend(message(input.as_object()?, &["method", "path", "query"]));
     Some(Section::new(SectionKind::Input, "Request", SectionBody::Values(lines)))
+}
+
+/// A client that accepts one type alone, or names another site, is asking for something.
+fn is_routine(header: &str, value: &str) -> bool {
+    match header {
+        "accept" => value.contains("*/*"),
+        "origin" | "referer" => value.starts_with("{origin}"),
+        _ => ROUTINE_HEADERS
+            .iter()
+            .any(|own| header == *own || own.ends_with('-') && header.starts_with(own)),
+    }
 }
 
 fn response(result: &Json) -> Option<Section<'static>> {

@@ -60,7 +60,10 @@ impl RecordCommand {
         let recorded = record_with_generated(&plan, store, terminal)?;
         let functions = suggest_functions(&recorded, store, is_asked)?;
         let advice = EachAdvice { functions, is_asked, command_line: own_command_line(&plan)? };
-        let text = || report::record_text(&recorded, &advice, tool);
+        let har_file = plan.har_file();
+        let har_file =
+            har_file.as_deref().map(|file| file.strip_prefix(working_folder).unwrap_or(file));
+        let text = || report::record_text(&recorded, &advice, har_file, tool);
         context.print(text, || report::record_json(&recorded, &advice))
     }
 }

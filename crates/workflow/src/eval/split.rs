@@ -221,7 +221,7 @@ impl EvaluationCorpus {
         observer: &dyn Observer,
     ) -> Result<(), Error> {
         let (mut entries, _) = comparable(store, entries, observer)?;
-        require_labels(&entries)?;
+        require_labels(store, &entries)?;
         let needs_facts = protocol.asks || protocol.learner.learner.input == LearnerInput::AllFacts;
         let families = if needs_facts { FactFamily::all().to_vec() } else { tree_families() };
         let reader = FactReader::for_families(&families, store, &entries, hints, observer)?;
@@ -265,13 +265,18 @@ impl EvaluationCorpus {
     }
 }
 
-fn require_labels(entries: &[Entry]) -> Result<(), Error> {
+fn require_labels(store: &Store, entries: &[Entry]) -> Result<(), Error> {
     let (all, unlabelled) =
         (entries.len(), entries.iter().filter(|entry| entry.label.current().is_none()).count());
     if unlabelled as f64 > MOST_UNLABELLED * all as f64 {
+        let reference = if runsayer_job::runs::is_request(store, &entries[0])? {
+            "FILE.har"
+        } else {
+            "'CMD {}'"
+        };
         return Err(Error::usage(format!(
             "{unlabelled} of {all} runs have no label, and `eval` needs the truth about them; \
-             label them with `runsayer label --from FILE` or `--reference 'CMD {{}}'`, or ask \
+             label them with `runsayer label --from FILE` or `--reference {reference}`, or ask \
              `runsayer status` how the labels so far have done"
         )));
     }
