@@ -27,6 +27,8 @@ const MEDIA_EXTENSIONS: [&str; 10] =
 pub struct HarFile {
     /// In the order of the file.
     pub exchanges: Vec<Exchange>,
+    /// The application's static files. They are not replayed, but a live session may have them.
+    pub static_files: Vec<Exchange>,
     /// How many other entries it has, by what they are.
     pub left_out: BTreeMap<String, usize>,
 }
@@ -93,15 +95,18 @@ impl HarFile {
         let own = hosts.into_iter().rev().max_by_key(|&(_, counts)| counts);
         let (own, counts) =
             own.ok_or("it holds no HTTP request that can be replayed; save it again")?;
-        let mut exchanges = Vec::new();
+        let (mut exchanges, mut static_files) = (Vec::new(), Vec::new());
         for (is_static, exchange) in found {
             match site_of(&exchange.request) {
                 other if other != own => leave_out(&format!("for {other}")),
-                _ if is_static && counts[..2] != [0, 0] => leave_out("for static files"),
+                _ if is_static && counts[..2] != [0, 0] => {
+                    leave_out("for static files");
+                    static_files.push(exchange);
+                }
                 _ => exchanges.push(exchange),
             }
         }
-        Ok(Self { exchanges, left_out })
+        Ok(Self { exchanges, static_files, left_out })
     }
 }
 
@@ -122,7 +127,7 @@ impl Entry {
             return Ok(Err("that are not HTTP"));
         };
         if headers.get("upgrade").eq_ignore_ascii_case("websocket")
-            || self.response["status"] == 101
+            || status_of(&self.response) == Some(101)
         {
             return Ok(Err("that are not HTTP"));
         } else if self.cache.is_some() {
@@ -249,19 +254,29 @@ fn request_body(data: &Json, headers: &mut Headers) -> Result<Body, &'static str
     Ok(Body::Bytes(format!("{text}--{BOUNDARY}--\r\n").into()))
 }
 
+/// Some tools write it as a text, or as `200.0`.
+fn status_of(response: &Json) -> Option<u16> {
+    let status: f64 = string(&response["status"]).parse().ok()?;
+    (status.fract() == 0.0 && (100.0..1000.0).contains(&status)).then_some(status as u16)
+}
+
 /// None for a request that failed.
 fn response_of(json: &Json) -> Option<Response> {
-    let status = string(&json["status"]).parse().ok().filter(|&status| status >= 100)?;
+    let status = status_of(json)?;
     let mut headers = headers_of(json);
     if headers.get("set-cookie").is_empty() {
         pairs(&json["cookies"])
             .for_each(|(name, value)| headers.add("set-cookie", &format!("{name}={value}")));
     }
+    let redirect = string(&json["redirectURL"]);
+    if headers.get("location").is_empty() && !redirect.is_empty() {
+        headers.set("location", &redirect);
+    }
     let (saved, length) = (&json["content"], headers.get("content-length"));
     // Browsers say nothing of what a redirect held, nor of what they have dropped from memory.
     let is_empty = match length {
         "" => {
-            saved["size"] == 0 && status / 100 != 3
+            saved["size"].as_f64() == Some(0.0) && status / 100 != 3
                 || saved["text"] == "" && saved["size"].is_null()
         }
         length => length == "0",
@@ -326,6 +341,14 @@ mod tests {
         });
         assert_eq!(serde_json::from_slice::<Json>(&request.json()).unwrap(), expected);
         assert!(matches!(response.as_ref().unwrap().body, Body::Unread(_)));
+    }
+
+    #[test]
+    fn a_status_may_be_a_float_and_a_location_may_be_only_in_its_own_field() {
+        let mut entry = get("http://a/x");
+        entry["response"] = json!({"status": 302.0, "redirectURL": "/y"});
+        let response = parsed(json!([entry])).unwrap().exchanges.remove(0).response.unwrap();
+        assert_eq!((response.status, response.headers.get("location")), (302, "/y"));
     }
 
     #[test]

@@ -210,9 +210,7 @@ impl<'a> RunEmitter<'a> {
     fn prepare_part(&mut self, mut run: Run, found: Option<Credentials>) -> Box<Run> {
         if self.recorder.setup.capture.split == Some(Split::Requests) {
             let found = found.unwrap_or_else(|| http::tidy(&mut run, &self.recorder.redaction));
-            let mut run = self.prepare_knowing(run, Some(found));
-            run.name = http::name_of_request(&run);
-            return run;
+            return self.prepare_knowing(run, Some(found));
         }
         let mut run = self.prepare(run);
         if run.name.is_empty() {
@@ -265,7 +263,7 @@ impl<'a> RunEmitter<'a> {
         let units = self.recorder.registry.units();
         // Values that are not to be kept still show what the secrets are.
         let changed = match found {
-            Some(found) => self.recorder.redaction.request(&mut run, &units, found),
+            Some(found) => http::mask_and_name(&mut run, &units, found, &self.recorder.redaction),
             None => self.recorder.redaction.run(&mut run, &units),
         };
         self.harness.add(&run, &units);

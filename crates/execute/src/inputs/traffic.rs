@@ -28,7 +28,7 @@ pub(crate) fn file_of(recording: &Recording) -> Option<&Path> {
 
 impl Traffic {
     pub fn open(path: &Path, observer: &dyn Observer) -> Result<Self, Error> {
-        let HarFile { exchanges, left_out } = HarFile::read(path)?;
+        let HarFile { exchanges, left_out, .. } = HarFile::read(path)?;
         let mut kinds = Vec::from_iter(left_out);
         kinds.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         let rest = kinds.split_off(kinds.len().min(MOST_KINDS_SHOWN));

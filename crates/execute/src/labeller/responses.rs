@@ -9,7 +9,7 @@ use runsayer_record::Recorded;
 use runsayer_record::http::{Exchange, replay, run_of_exchange};
 use runsayer_store::{Entry, Recording, Store};
 use runsayer_trace::typed_json::{self, UNCOMPARABLE};
-use runsayer_trace::{Behaviour, Comparison, Exit, Output, Run, Split, Verdict, mask};
+use runsayer_trace::{Behaviour, Comparison, Digest, Exit, Output, Run, Split, Verdict, mask};
 use serde_json::Value as Json;
 
 use super::command::{ComparisonOptions, LabellerAnswer, LabellerCommand, words};
@@ -31,6 +31,8 @@ struct RightResponse {
     input: Vec<u8>,
     /// As the result of a run.
     json: Option<Json>,
+    /// That of the result, which does not depend on what a trace has masked.
+    digest: Option<Digest>,
     /// An earlier request was not sent, or got no response.
     may_lack_state: bool,
 }
@@ -57,8 +59,9 @@ impl ReferenceResponses {
         let saved = |path: &Path| -> Result<Vec<_>, Error> {
             let redaction = runs::redaction(&recording.capture.redact)?;
             let redaction = redaction.with_scrub(comparison.scrub_patterns());
-            let exchanges = HarFile::read(&command.folder.join(path))?.exchanges;
-            let runs = exchanges.iter().map(|exchange| run_of_exchange(exchange, &redaction));
+            let file = HarFile::read(&command.folder.join(path))?;
+            let exchanges = file.exchanges.iter().chain(&file.static_files);
+            let runs = exchanges.map(|exchange| run_of_exchange(exchange, &redaction));
             Ok(runs.map(|run| RightResponse::of(run, false)).collect())
         };
         for id in BTreeSet::from_iter(entries.iter().map(|entry| entry.recording)) {
@@ -86,7 +89,8 @@ impl ReferenceResponses {
                 None if behaviour.exit == Exit::TimedOut => return Err("the request timed out"),
                 own => own.unwrap_or_default(),
             };
-            match verdict(&own, json, &self.comparison)? {
+            let is_equal = behaviour.result.as_ref().map(|result| result.digest) == right.digest;
+            match verdict(if is_equal { json } else { &own }, json, &self.comparison)? {
                 Verdict::Fail if right.may_lack_state => Err(
                     "it differs, but the reference missed an earlier request, and may lack state",
                 ),
@@ -100,7 +104,8 @@ impl ReferenceResponses {
 impl RightResponse {
     fn of(run: Run, may_lack_state: bool) -> Self {
         let json = run.behaviour.result.as_ref().and_then(parsed);
-        Self { input: run.input, json, may_lack_state }
+        let digest = run.behaviour.result.map(|result| result.digest);
+        Self { input: run.input, json, digest, may_lack_state }
     }
 }
 
@@ -211,24 +216,43 @@ fn verdict(own: &Json, right: &Json, comparison: &Comparison) -> Result<Verdict,
     }
     let has_same_status = own["status"] == right["status"];
     let has_unread_body = is_unread(&own["body"]) || is_unread(&right["body"]);
+    let is_redirect = matches!(right["status"].as_u64(), Some(301..=303 | 307 | 308));
+    // One server names itself where another gives only the path.
+    let [own_location, right_location] = [own, right].map(|json| {
+        let url = json["headers"]["location"].as_str()?;
+        let url = url.strip_prefix("{origin}").filter(|path| path.starts_with('/')).unwrap_or(url);
+        Some(Json::from_iter([("location", url)]))
+    });
     // A file has text where a server sent bytes in another character set.
     let [own_body, right_body] = [own, right].map(|json| match json.get("body") {
         Some(body) if body[typed_json::TYPE] == "bytes" => Some(typed_json::plain(body.clone())),
         body => body.cloned(),
     });
     let text = |json: &Json| Output::of(json.to_string().as_bytes());
-    let is_same = || {
-        comparison.same_output(&text(own), &text(right))
-            || own_body
-                .as_ref()
-                .zip(right_body.as_ref())
-                .is_some_and(|(own, right)| same_json(own, right, comparison))
+    let is_same = |own: &Option<Json>, right: &Option<Json>| match (own, right) {
+        (Some(own), Some(right)) => {
+            comparison.same_output(&text(own), &text(right)) || same_json(own, right, comparison)
+        }
+        _ => own == right,
     };
+    // A pattern of `--scrub` is written for the whole result.
+    let is_same_whole = || comparison.same_output(&text(own), &text(right));
+    let has_same_head = has_same_status && is_same(&own_location, &right_location);
     match right["status"].as_u64() {
-        _ if has_same_status && !has_unread_body && is_same() => Ok(Verdict::Pass),
+        _ if has_same_status && !has_unread_body && is_same_whole() => Ok(Verdict::Pass),
+        _ if has_same_head && !has_unread_body && is_same(&own_body, &right_body) => {
+            Ok(Verdict::Pass)
+        }
+        // A browser neither shows nor saves the body of a redirect.
+        _ if has_same_head && has_unread_body && is_redirect && right_location.is_some() => {
+            Ok(Verdict::Pass)
+        }
+        _ if has_same_status && is_redirect && right_location.is_none() => {
+            Err("the reference does not say where the redirect leads")
+        }
         Some(500) => Err("the reference failed on the request, with the status 500"),
         Some(304) => Err("the reference has only the status 304, which is for a cache"),
-        _ if has_same_status && has_unread_body => {
+        _ if has_same_head && has_unread_body => {
             Err("the status is the same, but a body was not saved or is too large")
         }
         _ => Ok(Verdict::Fail),

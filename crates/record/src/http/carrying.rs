@@ -118,7 +118,7 @@ impl CarriedState {
     /// The ids that the server drew at random become those that were recorded, so that every replay
     /// behaves the same.
     pub fn restore_ids(&self, response: &mut Response) {
-        response.body.edit(|bytes| self.recorded_ids.apply(bytes));
+        response.edit(|bytes| self.recorded_ids.apply(bytes));
     }
 }
 

@@ -142,7 +142,17 @@ impl Response {
     /// The result of a run.
     pub(super) fn json(&self) -> Vec<u8> {
         let body = self.body.json(self.headers.content_type());
-        object([("status", Some(self.status.into())), ("body", body)])
+        let location = Some(self.headers.get("location")).filter(|url| !url.is_empty());
+        let headers = location.map(|url| Json::from_iter([("location", url)]));
+        object([("status", Some(self.status.into())), ("headers", headers), ("body", body)])
+    }
+
+    /// Changes the texts that a run keeps: the body and the location.
+    pub(super) fn edit(&mut self, edit: impl Fn(&[u8]) -> Vec<u8>) {
+        self.body.edit(&edit);
+        for (_, url) in self.headers.0.iter_mut().filter(|(name, _)| name == "location") {
+            *url = edit(url.as_bytes()).to_str_lossy().into_owned();
+        }
     }
 }
 
@@ -153,12 +163,25 @@ fn object<const N: usize>(fields: [(&str, Option<Json>); N]) -> Vec<u8> {
 
 /// With [`ORIGIN`] in the place of the start of each URL of this host, which may have a port.
 pub(super) fn without_origin(text: &[u8], host: &str) -> Vec<u8> {
+    if host.is_empty() {
+        return text.to_vec();
+    }
+    // A URL in the query of another has escapes.
+    let escaped = host.replace(':', "%3A");
+    let text = without_marker(text, &format!("://{host}"));
+    let text = without_marker(&text, &format!("%3A%2F%2F{escaped}"));
+    without_marker(&text, &format!("%3A//{escaped}"))
+}
+
+/// `marker` is what follows the scheme.
+fn without_marker(text: &[u8], marker: &str) -> Vec<u8> {
     let (mut hidden, mut done) = (Vec::new(), 0);
-    let marker = format!("://{host}");
-    for at in text.find_iter(&marker).filter(|_| !host.is_empty()) {
+    for at in text.find_iter(marker) {
         let (before, end) = (&text[done..at], at + marker.len());
         let goes_on = match text[end..] {
-            [b'.' | b':' | b'-', next, ..] | [next, ..] => next.is_ascii_alphanumeric(),
+            [b'%', b'3', b'A', next, ..] | [b'.' | b':' | b'-', next, ..] | [next, ..] => {
+                next.is_ascii_alphanumeric()
+            }
             [] => false,
         };
         let before = before.strip_suffix(b"https").or(before.strip_suffix(b"http"));
@@ -181,5 +204,8 @@ mod tests {
             "http://a.io/x https://a.io. http://a.io:81/ http://a.io.uk ftp://a.io http://a.io";
         let hidden = "{origin}/x {origin}. http://a.io:81/ http://a.io.uk ftp://a.io {origin}";
         assert_eq!(without_origin(text.as_bytes(), "a.io").as_bstr(), hidden);
+        let escaped =
+            without_origin(b"?a=http%3A%2F%2Fa.io%3A81%2Fx&b=http%3A//a.io%3A81", "a.io:81");
+        assert_eq!(escaped.as_bstr(), "?a={origin}%2Fx&b={origin}");
     }
 }

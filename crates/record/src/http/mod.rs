@@ -5,7 +5,7 @@
 //! | Stream | Fields |
 //! |---|---|
 //! | Input | `method`, `path`, `query`, all `headers`, `body`, and a `number` that keeps equal requests apart |
-//! | Result | `status`, `headers`, `body`; before them `raised` and `message`, after an exception |
+//! | Result | `status`, `headers`, `body`, the application's own `secrets`; before them `raised` and `message`, after an exception |
 //!
 //! Headers are an object or a list of pairs. A body may be the typed `bytes`, whatever it holds.
 
@@ -23,5 +23,5 @@ pub use body::Body;
 pub use message::{Exchange, Headers, Request, Response};
 pub use replay::replay;
 pub use runs::run_of_exchange;
-pub(crate) use runs::{RequestNames, name_of_request, tidy};
+pub(crate) use runs::{RequestNames, mask_and_name, tidy};
 pub use unattended::record_unattended;

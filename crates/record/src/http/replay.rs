@@ -16,7 +16,7 @@ use serde_json::Value as Json;
 use super::client::NoResponse;
 use super::message::{Exchange, NUMBER_HEADER, Request};
 use super::runs::{
-    RequestNames, blank_run, fill, name_of_request, note_credentials, take_response,
+    RequestNames, blank_run, fill, mask_and_name, note_credentials, note_headers, take_response,
 };
 use super::server::{Answer, Server, ServerEnding};
 use crate::access_control::AccessControl;
@@ -52,7 +52,9 @@ pub fn replay(
     let Recorder { template, redaction, .. } = recorder;
     let mut server = Server::new(setup, &template.words, traffic, redaction, stop, has_requests);
     let (emitter, calls) = (RunEmitter::new(recorder, sink), FxHashMap::default());
-    let mut runs = TracedRuns { recorder, emitter, traffic, has_requests, calls, is_traced: false };
+    let held = CallBatch::default();
+    let mut runs =
+        TracedRuns { recorder, emitter, traffic, has_requests, calls, held, is_traced: false };
     let mut replay_all = || {
         for start in 0.. {
             if !server.has_work()? {
@@ -81,6 +83,8 @@ struct TracedRuns<'r> {
     has_requests: bool,
     /// By the number of their request.
     calls: FxHashMap<usize, FinishedCall>,
+    /// The calls of a function wait for the end, since they may hold a cookie that is yet to be set.
+    held: CallBatch,
     is_traced: bool,
 }
 
@@ -119,9 +123,14 @@ impl TracedRuns<'_> {
         ending: Option<&ServerEnding>,
     ) {
         if !self.has_requests {
-            answers.clear();
-            if !batch.is_empty() {
-                self.emitter.emit_calls(batch, None, ending.map(|ending| ending.exit));
+            let redaction = &self.recorder.redaction;
+            for answer in answers.drain(..) {
+                let found = complete(&mut blank_run(), self.traffic, answer, None, redaction);
+                redaction.keep_for_all_runs(found);
+            }
+            self.held.append(batch);
+            if let Some(ending) = ending.filter(|_| !self.held.is_empty()) {
+                self.emitter.emit_calls(std::mem::take(&mut self.held), None, Some(ending.exit));
             }
             return;
         }
@@ -173,8 +182,12 @@ fn complete(
     ending: Option<&ServerEnding>,
     redaction: &Redaction,
 ) -> Credentials {
-    let (seen, has_raised) = (take_response(run), run.behaviour.exit == Exit::Code(1));
+    let (seen, has_raised) = (take_response(run, redaction), run.behaviour.exit == Exit::Code(1));
     let death = ending.filter(|ending| ending.exit != Exit::Interrupted);
+    // Of the two responses only one is kept, and either may set a cookie.
+    let responses = seen.iter().chain(&answer.response);
+    let mut headers = Vec::from_iter(responses.map(|response| response.headers.clone()));
+    headers.push(answer.headers);
     let seen = seen.filter(|_| has_raised);
     (run.behaviour.result, run.behaviour.exit) = (None, Exit::Code(has_raised.into()));
     let response = match answer.response {
@@ -201,6 +214,7 @@ fn complete(
     };
     let Exchange { request, response: recorded, .. } = &traffic[answer.number];
     let mut found = fill(run, request.clone(), response, redaction);
+    headers.iter().for_each(|headers| note_headers(headers, redaction, &mut found));
     // Later requests hold the tokens that were given out then, perhaps under no name.
     recorded.iter().for_each(|recorded| note_credentials(request, recorded, redaction, &mut found));
     found
@@ -219,8 +233,7 @@ fn replay_untraced(
         while let Some(answer) = next_settled(answers, true, ending) {
             let (mut run, ending) = (blank_run(), ending.filter(|_| answers.is_empty()));
             let found = complete(&mut run, traffic, answer, ending, redaction);
-            redaction.request(&mut run, &Units::default(), found);
-            run.name = name_of_request(&run);
+            mask_and_name(&mut run, &Units::default(), found, redaction);
             names.number(&mut run.name);
             sink(Recorded::Run(run.into()));
         }

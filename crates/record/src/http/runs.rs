@@ -1,16 +1,18 @@
 //! Makes a run of a request: without what differs by chance, and with a stable name.
 
+use std::sync::Arc;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bstr::ByteSlice;
 use runsayer_trace::{
-    Behaviour, Credentials, Digest, Exit, FieldPlace, Output, Part, Provenance, Redaction, Run,
+    Behaviour, Credentials, Exit, FieldPlace, Output, Part, Provenance, Redaction, Run, Unit,
     Units, mask,
 };
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::body::{Body, fields_of_query};
-use super::message::{Exchange, NUMBER_HEADER, Request, Response, without_origin};
+use super::message::{Exchange, Headers, NUMBER_HEADER, Request, Response, without_origin};
 use crate::setup::Case;
 
 /// These are about the connection, and not about what is asked.
@@ -61,13 +63,16 @@ const LONGEST_PATH_IN_NAME: usize = 80;
 /// are returned, and any that [`Redaction`] finds by itself.
 pub fn tidy(run: &mut Run, redaction: &Redaction) -> Credentials {
     let Some(request) = Request::of_json(&run.input) else { return Credentials::default() };
-    let response = take_response(run);
+    let response = take_response(run, redaction);
     fill(run, request, response, redaction)
 }
 
 /// Moves the exception that a probe saw, if any, to the run's stderr.
-pub(super) fn take_response(run: &mut Run) -> Option<Response> {
+pub(super) fn take_response(run: &mut Run, redaction: &Redaction) -> Option<Response> {
     let result: Json = serde_json::from_slice(&run.behaviour.result.as_ref()?.start).ok()?;
+    for secret in result["secrets"].as_array().into_iter().flatten().filter_map(Json::as_str) {
+        redaction.add_signing_key(secret);
+    }
     let Some(error) = result["raised"].as_str() else { return Response::of_json(&result) };
     let message = result["message"].as_str().unwrap_or_default();
     let line = format!("{error}: {}\n", message.replace('\n', "\n\t"));
@@ -88,7 +93,7 @@ pub(super) fn fill(
         if request.method == "HEAD" || matches!(response.status, 204 | 304) {
             response.body = Body::default();
         }
-        response.body.edit(|bytes| without_origin(bytes, &host));
+        response.edit(|bytes| without_origin(bytes, &host));
         note_credentials(&request, &response, redaction, &mut found);
         if response.status >= 500 && run.behaviour.exit == Exit::Code(0) {
             run.behaviour.exit = Exit::Code(1);
@@ -125,7 +130,16 @@ pub(super) fn note_credentials(
     for field in response.body.fields(response.headers.content_type()) {
         redaction.http_field(&field.name, &field.value, place, found);
     }
-    for (name, value) in response.headers.iter() {
+    // A session may also be named in the path, as in `/;jsessionid=…`.
+    let location = response.headers.get("location").replace(['?', '#', ';'], "&");
+    for field in fields_of_query(&location) {
+        redaction.http_field(&field.name, &field.value, FieldPlace::Redirect, found);
+    }
+    note_headers(&response.headers, redaction, found);
+}
+
+pub(super) fn note_headers(headers: &Headers, redaction: &Redaction, found: &mut Credentials) {
+    for (name, value) in headers.iter() {
         redaction.header(name, value, found);
     }
 }
@@ -177,13 +191,21 @@ fn readable_path(path: &str) -> String {
     Vec::from_iter(path.split('/').map(readable)).join("/")
 }
 
-/// The same in any recording, whatever its secrets were. The input has its masks.
-pub fn name_of_request(run: &Run) -> String {
+/// The name is the same in any recording, whatever its secrets were and whatever was traced. Gives
+/// the units to store anew.
+pub fn mask_and_name(
+    run: &mut Run,
+    units: &Units,
+    found: Credentials,
+    redaction: &Redaction,
+) -> Vec<Arc<Unit>> {
+    let (digest, changed) = redaction.request(run, units, found);
     let input = mask::anonymous(&run.input);
     let json: Json = serde_json::from_slice(&input).unwrap_or_default();
     let path = json["path"].as_str().unwrap_or_default().chars().take(LONGEST_PATH_IN_NAME);
     let (method, path) = (json["method"].as_str().unwrap_or("request"), String::from_iter(path));
-    format!("{method} {path} {:06x}", Digest::of(&input).0 >> 40)
+    run.name = format!("{method} {path} {:06x}", digest.0 >> 40);
+    changed
 }
 
 /// By name: how many requests have had it. Each is a run, since a server has state.
@@ -209,11 +231,11 @@ pub(super) fn blank_run() -> Run {
     case.into_run(behaviour, Output::default())
 }
 
-/// The run that the request and its recorded response would be, with no name.
+/// The run that the request and its recorded response would be.
 pub fn run_of_exchange(exchange: &Exchange, redaction: &Redaction) -> Run {
     let mut run = blank_run();
     let found = fill(&mut run, exchange.request.clone(), exchange.response.clone(), redaction);
-    redaction.request(&mut run, &Units::default(), found);
+    mask_and_name(&mut run, &Units::default(), found, redaction);
     run
 }
 
@@ -258,7 +280,7 @@ mod tests {
         assert_eq!(first.input.as_bstr(), input);
         let result = r#"{"status":200,"body":{"at":"{origin}/a","access_token":"[secret]"}}"#;
         assert_eq!(first.behaviour.output().text(), result);
-        assert!(name_of_request(&first).starts_with("POST /café/a%2Fb%20c "));
+        assert!(first.name.starts_with("POST /café/a%2Fb%20c "));
     }
 
     #[test]

@@ -14,7 +14,7 @@ use tracing::{debug, trace};
 
 use super::carrying::CarriedState;
 use super::client::{Client, NoResponse};
-use super::message::{Exchange, Response, without_origin};
+use super::message::{Exchange, Headers, Response, without_origin};
 use super::ports::PortFinder;
 use crate::error::{Error, Result};
 use crate::failure::FailureMessage;
@@ -35,6 +35,8 @@ const MOST_STARTS: usize = 10;
 pub(super) struct Answer {
     /// Its place in the traffic.
     pub number: usize,
+    /// As they were sent, with this server's cookies in the place of the recorded ones.
+    pub headers: Headers,
     pub response: Result<Response, NoResponse>,
 }
 
@@ -211,12 +213,11 @@ impl RequestSender<'_> {
             && !is_over.load(Relaxed)
             && timeouts < 2
         {
-            let number = self.next;
+            let (number, request) = (self.next, self.state.updated(&exchange.request));
             let mut response = match exchange.obstacle {
                 Some(obstacle) => Err(NoResponse::Withheld(obstacle)),
                 None => {
                     let timeout = std::mem::replace(&mut timeout, self.timeout);
-                    let request = self.state.updated(&exchange.request);
                     client.send(&request, self.is_numbered.then_some(number), timeout)
                 }
             };
@@ -224,7 +225,7 @@ impl RequestSender<'_> {
             match &mut response {
                 Ok(response) => {
                     timeouts = 0;
-                    response.body.edit(|bytes| without_origin(bytes, &client.host()));
+                    response.edit(|bytes| without_origin(bytes, &client.host()));
                     self.state.learn(exchange, response);
                     self.state.restore_ids(response);
                 }
@@ -234,7 +235,8 @@ impl RequestSender<'_> {
                 Err(NoResponse::Withheld(_)) => {}
             }
             self.next += 1;
-            answers.send(Answer { number, response }).expect("the receiver outlives this thread");
+            let answer = Answer { number, headers: request.headers, response };
+            answers.send(answer).expect("the receiver outlives this thread");
         }
     }
 }

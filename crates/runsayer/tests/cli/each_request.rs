@@ -68,7 +68,10 @@ struct LiveSession<'p> {
 
 impl<'p> LiveSession<'p> {
     fn start(project: &'p Project) -> Self {
-        let mut command = project.command(&format!("record --each request -- {SERVER}"));
+        Self::of(project, &mut project.command(&format!("record --each request -- {SERVER}")))
+    }
+
+    fn of(project: &'p Project, command: &mut Command) -> Self {
         let command = command.process_group(0).stdout(Stdio::null()).stderr(Stdio::null());
         let session = Self { project, recorder: command.spawn().unwrap() };
         wait_until(|| project.path("port").exists());
@@ -226,7 +229,8 @@ fn a_har_file_is_replayed_with_the_servers_own_state_and_never_to_the_host_that_
         &[entry(&format!("GET {host}/away?{host}/"), "", Value::Null, 0, json!(0))],
     );
     project.ok(&format!("record --inputs traffic.har -- {SERVER}"));
-    assert_eq!(runs(&project).pop().unwrap().result, json!({"status": 302, "body": []}));
+    let away = json!({"status": 302, "headers": {"location": "{origin}/"}, "body": []});
+    assert_eq!(runs(&project).pop().unwrap().result, away);
     named.set_nonblocking(true).unwrap();
     assert_eq!(named.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
 }
@@ -309,6 +313,137 @@ fn a_server_that_dies_is_started_again_and_one_that_never_listens_is_an_error() 
     record("python3 shop.py {}").exited(2).said("take {} and {out} out");
     project.write("traffic.har", "<html>");
     record(SERVER).exited(2).said("no whole HAR file");
+}
+
+#[test]
+fn a_redirect_to_another_place_fails_and_a_live_one_keeps_its_location_without_secrets() {
+    let project = Project::python("web_shop");
+    let redirect = |to: &str, recorded: &str| {
+        let mut entry = entry(&format!("GET http://a/away?{to}"), "", Value::Null, 302, json!([]));
+        entry["response"] = json!({"status": 302, "redirectURL": recorded});
+        entry
+    };
+    write_har(&project, &[redirect("/cart", "http://a/cart"), redirect("/home", "/orders")]);
+    let recorded = project.ok(&format!("record --inputs traffic.har -- {SERVER}"));
+    recorded.printed("label --reference traffic.har");
+    project.ok("label --reference traffic.har");
+    assert_eq!(failing(&project), [runs(&project)[1].name.clone()]);
+
+    let project = Project::python("web_shop");
+    let session = LiveSession::start(&project);
+    let origin = format!("http://127.0.0.1:{}", project.read("port"));
+    session.send(&format!("GET /away?{origin}/back?code={COOKIE}&page=2"), "", "");
+    session.press_ctrl_c();
+    let location = &runs(&project)[0].result["headers"]["location"];
+    assert_eq!(location, "{origin}/back?code=[secret]&page=2");
+}
+
+#[test]
+fn a_live_sessions_static_files_are_labelled_and_judged_and_a_question_has_no_routine_header() {
+    let project = Project::python("web_shop");
+    let mut command =
+        project.command("record --each request --source prices.py -- python3 shop.py 0");
+    let session = LiveSession::of(&project, &mut command);
+    let paths = ["/price/3", "/price/10", "/favicon.ico"];
+    for path in paths {
+        session.send(&format!("GET {path}"), "User-Agent: Mozilla/5.0\r\nX-Tier: gold\r\n", "");
+    }
+    session.press_ctrl_c();
+    let asked = project.ok("next").printed("x-tier: gold");
+    assert!(!asked.stdout.contains("Mozilla"), "{}", asked.stdout);
+    let runs = runs(&project);
+    project.ok(&format!("show '{}'", runs[0].name)).printed("Mozilla");
+
+    let get = |path: &str, status, answer| {
+        entry(&format!("GET http://a{path}"), "", Value::Null, status, answer)
+    };
+    let entries = [
+        get(paths[0], 200, json!({"total": 300, "asked": 1})),
+        get(paths[1], 200, json!({"total": 900, "asked": 2})),
+        get(paths[2], 404, Value::Null),
+    ];
+    write_har(&project, &entries);
+    project.ok("label --reference traffic.har");
+    assert_eq!(failing(&project), [runs[1].name.clone()]);
+    project.ok("learn");
+    let judged = project.run("judge --json").exited(1);
+    assert!(!judged.stdout.contains("other-code"), "{}", judged.stdout);
+}
+
+#[test]
+fn a_secret_that_only_a_trace_shows_is_masked_and_changes_no_name_or_comparison() {
+    let project = Project::python("web_shop");
+    let echo = "return \"200 OK\", prices.check(body_of(environ)[\"p\"])";
+    project.edit("shop.py", "os._exit(7)", echo);
+    let check = "def check(password):\n    return {'got': password}\n";
+    project.write("prices.py", project.read("prices.py") + check);
+    let (sent, answer) = (json!({"p": "opensesame"}), json!({"got": "opensesame"}));
+    write_har(&project, &[entry("POST http://a/die", "", sent, 200, answer)]);
+    let [traced, untraced] = ["", "--black-box"].map(|options| {
+        project.ok(&format!("record {options} --inputs traffic.har -- {SERVER}"));
+        project.ok("label --reference traffic.har");
+        assert!(failing(&project).is_empty());
+        let store = Store::open(&project.path(".runsayer")).unwrap();
+        let entry = store.entries().unwrap().pop().unwrap();
+        let has_secret = runs(&project)[0].whole.contains("opensesame");
+        std::fs::remove_dir_all(project.path(".runsayer")).unwrap();
+        ((entry.name, entry.behaviour), has_secret)
+    });
+    assert_eq!((traced.0, traced.1), (untraced.0, false));
+}
+
+#[test]
+fn the_calls_of_a_replay_have_no_cookie() {
+    let project = shop_with_traffic("http://a");
+    project.edit(
+        "shop.py",
+        "    known = dict",
+        "    prices.total(len(cookie), cookie)\n    known = dict",
+    );
+    project.edit("prices.py", "(quantity)", "(quantity, header=None)");
+    project.ok(&format!("record --each total --inputs traffic.har -- {SERVER}"));
+    let headers = runs(&project).into_iter().map(|run| run.input["header"].to_string());
+    let sent = Vec::from_iter(headers.filter(|header| header.contains("sid=")));
+    assert!(
+        !sent.is_empty() && sent.iter().all(|header| header.contains("sid=[secret")),
+        "{sent:?}"
+    );
+}
+
+#[test]
+#[ignore = "needs Python packages; run scripts/test"]
+fn djangos_admin_site_leaks_nothing_and_has_the_same_runs_whatever_is_traced() {
+    let (project, python) = (Project::python("django_admin"), &pythons().last().unwrap().path);
+    Ran::of(project.program(python).arg("admin_site.py")).exited(0);
+    project.write(".gitignore", ".runsayer\ncookies.log\n__pycache__\n");
+    project.commit();
+    let server = format!("--inputs traffic.har -- {} admin_site.py {{port}}", python.display());
+    let shown =
+        || Vec::from_iter(runs(&project).into_iter().map(|run| (run.name, run.input, run.result)));
+    project.ok(&format!("record --black-box {server}"));
+    let untraced = shown();
+    std::fs::remove_dir_all(project.path(".runsayer")).unwrap();
+    project.ok(&format!("record --source django.contrib {server}"));
+    assert_eq!(shown(), untraced);
+
+    let cookies = project.read("cookies.log");
+    let pieces = cookies.split(['\n', ':']).filter_map(|piece| piece.get(..16));
+    let others = ["django-insecu", "k3v!q8z", "pbkdf2_sha256$", "lovelace-1852", "difference-1822"];
+    let secrets = Vec::from_iter(pieces.chain(others));
+    for run in runs(&project) {
+        let whole = run.whole + &project.ok(&format!("show --json '{}'", run.name)).stdout;
+        secrets
+            .iter()
+            .for_each(|secret| assert!(!whole.contains(secret), "{secret} in {}", run.name));
+    }
+    assert_eq!(runs(&project)[1].result["headers"]["location"], "/admin/");
+    project.ok("diff --base HEAD").printed("0 of 9 results changed");
+
+    // With no request's probe to tell the key, the signer that holds it does.
+    let whole = format!("--source django.contrib.messages -- {} admin_site.py", python.display());
+    project.ok(&format!("record --store whole {whole}"));
+    let shown = project.ok("show --store whole --json main").printed("TimestampSigner");
+    assert!(!shown.stdout.contains("django-insecu"));
 }
 
 #[track_caller]

@@ -248,10 +248,11 @@ fn requests_become_runs(set: &str, launcher: &str, api: &str) {
     );
     let bytes = json!({"$type": "bytes", "$value": "ÿ\0"});
     assert_eq!(with(&runs, "body", bytes.clone())["result"]["body"], bytes);
-    assert_eq!(with(&runs, "body", json!([7]))["result"], json!({"status": 204}));
+    let moved = json!({"status": 204, "headers": {"location": "{origin}/next"}});
+    assert_eq!(with(&runs, "body", json!([7]))["result"], moved);
     let later = with(&runs, "query", json!("qty=20"));
     assert_eq!(later["result"], total(80));
-    assert_eq!(later["lines"], json!({"Shop.java": [9, 15, 17, 18, 19, 29, 30, 35]}));
+    assert_eq!(later["lines"], json!({"Shop.java": [9, 15, 17, 18, 19, 29, 30, 36]}));
     let failed = with(&runs, "query", json!("qty=many"));
     assert_eq!(json!([failed["exit"], failed["result"]["status"]]), json!([1, 500]));
     assert_eq!(with(&runs, "path", json!("/no%20where"))["result"]["status"], 404);

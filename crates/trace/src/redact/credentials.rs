@@ -7,11 +7,14 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
+use super::escapes::Escaping;
 use super::finder::{SecretFinder, replace_in};
 use super::known::KnownSecrets;
-use super::names::{Secrecy, lowercase_parts};
+use super::names::{Secrecy, is_of_identity, lowercase_parts};
 use super::{Redaction, mask};
-use crate::{Run, Unit, Units};
+use crate::{Digest, Run, Unit, Units};
 
 /// A shorter cookie, such as `lang=en`, is found in much that is no copy of it.
 const SHORTEST_COOKIE: usize = 8;
@@ -19,6 +22,9 @@ const SHORTEST_COOKIE: usize = 8;
 const SHORTEST_TOKEN: usize = 16;
 /// Before `token`, each makes it a place in a list.
 const CURSOR_KINDS: [&str; 5] = ["page", "next", "continuation", "sync", "pagination"];
+/// The parameters by which a redirect hands over a login, or the right to fetch something.
+const HANDED_OVER: [&str; 7] =
+    ["code", "code_challenge", "nonce", "sig", "signature", "state", "ticket"];
 
 /// What one request and its response have shown to be secret.
 #[derive(Debug, Default)]
@@ -28,6 +34,19 @@ pub struct Credentials {
     others: KnownSecrets,
     /// A server keeps these, so they may show in any later run.
     lasting: Vec<Vec<u8>>,
+    /// Every cookie, however short or plain, and the long pieces of signed ones.
+    cookies: Vec<Vec<u8>>,
+    /// The names of the request's fields, and who it says that it is from.
+    public: Vec<String>,
+}
+
+/// What a request makes of the secrets that are looked for in its run.
+#[derive(Default)]
+pub(super) struct RequestWords {
+    /// Secrets in its trace alone.
+    pub cookies: KnownSecrets,
+    /// No secrets in its input and response, whatever variable held them.
+    pub public: FxHashSet<Vec<u8>>,
 }
 
 /// Where a named value stands.
@@ -36,6 +55,8 @@ pub enum FieldPlace {
     Request,
     /// In the response to a request that changes something, and so may issue a token.
     Receipt,
+    /// In the URL of a response's `Location`.
+    Redirect,
     /// In any other response, where a token is data that may be wrong.
     Response,
 }
@@ -113,6 +134,8 @@ impl Redaction {
         if value.is_empty() || secrecy.is_none() && self.names.is_kept(bare_name) {
             return cookie.to_owned();
         }
+        let pieces = value.split(['.', ':', '|']).filter(|piece| piece.len() >= SHORTEST_TOKEN);
+        found.cookies.extend(pieces.chain([value]).map(Vec::from));
         if value.len() >= SHORTEST_COOKIE || secrecy.is_some() || is_of_session(bare_name) {
             found.add(bare_name, value);
         }
@@ -122,6 +145,20 @@ impl Redaction {
     /// Notes a field of a query, a form or a body, if it is secret.
     pub fn http_field(&self, name: &str, value: &str, place: FieldPlace, found: &mut Credentials) {
         let covers = |secrecy: Secrecy| secrecy.covers(value.as_bytes());
+        let is_handed_over = place == FieldPlace::Redirect
+            && HANDED_OVER
+                .iter()
+                .any(|own| name.to_ascii_lowercase().rsplit('-').next() == Some(own))
+            && Credentials::is_generated("token", value);
+        if is_handed_over && !self.names.is_kept(name) {
+            return found.add("token", value);
+        }
+        // The user may have named a variable that holds just such a word.
+        if place == FieldPlace::Request && !self.names.has_declared() {
+            let words = [name].into_iter().chain(is_of_identity(name).then_some(value));
+            let plain = words.filter(|word| !Secrecy::IfRandom.covers(word.as_bytes()));
+            found.public.extend(plain.map(str::to_owned));
+        }
         let is_of_session = is_of_session(name) && !self.names.is_kept(name);
         let may_be_new = place != FieldPlace::Response || is_against_forgery(name);
         if is_of_session && may_be_new && Credentials::is_generated(name, value) {
@@ -133,11 +170,34 @@ impl Redaction {
         }
     }
 
-    /// [`Self::run`] for a request.
-    pub fn request(&self, run: &mut Run, units: &Units, found: Credentials) -> Vec<Arc<Unit>> {
-        let Credentials { of_session, mut others, lasting } = found;
-        let none = KnownSecrets::default();
-        let finder = SecretFinder::new(&self.names).knowing([&of_session, &none]);
+    /// One that a framework holds. Its settings are seldom traced, and what it makes of the key has
+    /// any name.
+    pub fn add_signing_key(&self, key: &str) {
+        if Secrecy::IfMixed.covers(key.as_bytes()) && !self.names.is_kept("secret_key") {
+            self.state().secrets.add(key.as_bytes(), 0);
+        }
+    }
+
+    /// For a replay whose runs are calls, any of which may have come from this request.
+    pub fn keep_for_all_runs(&self, found: Credentials) {
+        let state = &mut *self.state();
+        state.secrets.extend(found.of_session);
+        state.secrets.extend(found.others);
+        found.cookies.iter().for_each(|cookie| state.cookies.add(cookie, 0));
+    }
+
+    /// [`Self::run`] for a request. It also gives the digest of the input, for the run's name.
+    ///
+    /// That digest and the response's are taken before the secrets that only a trace or a source
+    /// shows are masked. So they are the same whatever is traced.
+    pub fn request(
+        &self,
+        run: &mut Run,
+        units: &Units,
+        found: Credentials,
+    ) -> (Digest, Vec<Arc<Unit>>) {
+        let Credentials { of_session, mut others, lasting, cookies, public } = found;
+        let finder = SecretFinder::new(&self.names).knowing([&of_session]);
         let masks = |text: &[u8]| {
             let mut copies = finder.copies(text, false);
             // A number in JSON needs a mask with quotes.
@@ -150,8 +210,41 @@ impl Redaction {
             replace_in(result, masks(&result.start));
         }
         others.extend(of_session);
-        lasting.iter().for_each(|secret| self.state().secrets.add(secret, 0));
-        self.run_knowing(run, units, others)
+        let finder = SecretFinder::new(&self.names);
+        finder.collect(&run.input, &mut others);
+        run.behaviour.result.iter().for_each(|result| finder.collect(&result.start, &mut others));
+
+        let (mut state, mut words) = (self.state(), RequestWords::default());
+        lasting.iter().for_each(|secret| state.add_untraced(secret));
+        for cookie in &cookies {
+            let is_long = cookie.len() >= SHORTEST_TOKEN;
+            if is_long { &mut state.cookies } else { &mut words.cookies }.add(cookie, 0);
+        }
+        for word in public.into_iter().map(String::into_bytes) {
+            let plain = Escaping::Percent.undo(&word, false, |_| true).map(|plain| plain.text);
+            let forms = Vec::from_iter(plain.into_iter().chain([word]));
+            if !forms.iter().any(|form| state.untraced.has(form) || others.has(form)) {
+                words.public.extend(forms);
+            }
+        }
+
+        let finder = finder.knowing([&state.untraced, &others]);
+        let secrets = finder.all_with(&others, &run.input, false).into_iter();
+        let input = mask::replaced(&run.input, secrets.map(|secret| (secret, mask::PLAIN)));
+        let input = Digest::of(&mask::anonymous(&input));
+        let response = run.behaviour.result.clone().map(|mut result| {
+            let secrets = finder.all_with(&others, &result.start, result.is_cut());
+            let masks = self.masks_in_output(&result.start, secrets);
+            replace_in(&mut result, masks);
+            result.digest
+        });
+        drop(state);
+
+        let changed = self.run_knowing(run, units, others, &words);
+        if let Some((result, digest)) = run.behaviour.result.as_mut().zip(response) {
+            result.digest = digest;
+        }
+        (input, changed)
     }
 
     fn untagged(&self, secret: &[u8]) -> String {

@@ -12,17 +12,18 @@ use crate::{Digest, Output};
 #[derive(Clone, Copy)]
 pub(super) struct SecretFinder<'f> {
     pub names: &'f SecretNames,
-    /// Those of the recording, and those of one run.
-    known: Option<[&'f KnownSecrets; 2]>,
+    /// Such as those of the recording, and those of one run.
+    known: [Option<&'f KnownSecrets>; 4],
 }
 
 impl<'f> SecretFinder<'f> {
     pub fn new(names: &'f SecretNames) -> Self {
-        Self { names, known: None }
+        Self { names, known: [None; 4] }
     }
 
-    pub fn knowing(self, known: [&'f KnownSecrets; 2]) -> Self {
-        Self { known: Some(known), ..self }
+    pub fn knowing<const N: usize>(self, known: [&'f KnownSecrets; N]) -> Self {
+        const { assert!(N <= 4) };
+        Self { known: std::array::from_fn(|at| known.get(at).copied()), ..self }
     }
 
     pub fn has_no_secrets(self) -> bool {
@@ -71,6 +72,14 @@ impl<'f> SecretFinder<'f> {
         let mut found = Vec::new();
         self.known.iter().flatten().for_each(|known| known.find(text, is_cut, &mut found));
         outside_masks(text, found)
+    }
+
+    /// [`Self::all`] for a text whose evident secrets were collected into `own`.
+    pub fn all_with(self, own: &KnownSecrets, text: &[u8], is_cut: bool) -> Vec<Range<usize>> {
+        match own.is_empty() {
+            true => self.copies(text, is_cut),
+            false => self.all(text, is_cut, TextSyntax::Data),
+        }
     }
 
     pub fn all(self, text: &[u8], is_cut: bool, syntax: TextSyntax) -> Vec<Range<usize>> {

@@ -36,6 +36,10 @@ impl KnownSecrets {
         self.secrets.is_empty()
     }
 
+    pub fn has(&self, secret: &[u8]) -> bool {
+        self.secrets.contains_key(secret)
+    }
+
     /// Whether one could be the digits of a number.
     pub fn has_a_number(&self) -> bool {
         self.has_a_number

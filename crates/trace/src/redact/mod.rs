@@ -24,6 +24,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Behaviour, Exit, Output, Provenance, Run, Unit, UnitId, Units};
 use assignments::TextSyntax;
+use credentials::RequestWords;
 pub use credentials::{Credentials, FieldPlace};
 use finder::{SecretFinder, merged, replace_in};
 use known::KnownSecrets;
@@ -46,12 +47,23 @@ pub struct Redaction {
 struct SeenSecrets {
     /// From the environment, the command and the source.
     secrets: KnownSecrets,
+    /// Those of them that are known whatever is traced, so none from the source.
+    untraced: KnownSecrets,
+    /// A server may keep a cookie, and have it in the trace of a request that does not.
+    cookies: KnownSecrets,
     /// From the runs so far. Since their order varies, these mask only what is never compared.
     earlier: KnownSecrets,
     /// As they are to be stored.
     units: BTreeMap<UnitId, Arc<Unit>>,
     /// Each is decided when the site first runs.
     sites: FxHashMap<UnitId, Vec<Option<SiteSecrecy>>>,
+}
+
+impl SeenSecrets {
+    fn add_untraced(&mut self, secret: &[u8]) {
+        self.secrets.add(secret, 0);
+        self.untraced.add(secret, 0);
+    }
 }
 
 impl Redaction {
@@ -75,7 +87,8 @@ impl Redaction {
         mut self,
         variables: impl IntoIterator<Item = (OsString, OsString)>,
     ) -> Self {
-        let secrets = &mut self.state.get_mut().expect("no thread has had it yet").secrets;
+        let SeenSecrets { secrets, untraced, .. } =
+            self.state.get_mut().expect("no thread has had it yet");
         for (name, value) in BTreeMap::from_iter(variables) {
             let (name, value) = (name.to_string_lossy(), value.as_encoded_bytes().trim_ascii());
             let is_count = value.len() < 6 && value.iter().all(u8::is_ascii_digit);
@@ -94,6 +107,7 @@ impl Redaction {
             }
             evident.into_iter().for_each(|secret| secrets.add(&value[secret], 0));
         }
+        untraced.clone_from(secrets);
         self
     }
 
@@ -101,7 +115,7 @@ impl Redaction {
     pub fn with_command(self, words: &[OsString]) -> Self {
         for (word, secrets) in words.iter().zip(self.secrets_in_command(words)) {
             let word = word.as_encoded_bytes();
-            secrets.into_iter().for_each(|secret| self.state().secrets.add(&word[secret], 0));
+            secrets.into_iter().for_each(|secret| self.state().add_untraced(&word[secret]));
         }
         self
     }
@@ -240,7 +254,7 @@ impl Redaction {
     /// Gives the units in whose source the run has shown a literal to be a secret, to be stored
     /// anew.
     pub fn run(&self, run: &mut Run, units: &Units) -> Vec<Arc<Unit>> {
-        self.run_knowing(run, units, KnownSecrets::default())
+        self.run_knowing(run, units, KnownSecrets::default(), &RequestWords::default())
     }
 
     /// For a run that was made of some of a row's fields. Any of them may show a secret.
@@ -259,10 +273,16 @@ impl Redaction {
                 _ => finder.collect(value, &mut own),
             }
         }
-        self.run_knowing(run, &Units::default(), own);
+        self.run_knowing(run, &Units::default(), own, &RequestWords::default());
     }
 
-    fn run_knowing(&self, run: &mut Run, units: &Units, mut own: KnownSecrets) -> Vec<Arc<Unit>> {
+    fn run_knowing(
+        &self,
+        run: &mut Run,
+        units: &Units,
+        mut own: KnownSecrets,
+        request: &RequestWords,
+    ) -> Vec<Arc<Unit>> {
         let state = &mut *self.state();
         let sites = run.trace.summaries.iter().map(|summary| {
             let (unit, index) = (units.unit(summary.site.unit), summary.site.index as usize);
@@ -282,8 +302,9 @@ impl Redaction {
         outputs.iter().for_each(|output| finder.collect(&output.start, &mut own));
         let in_stderr = finder.collect_from_stderr(&stderr.start, &mut own);
 
+        let in_trace = finder.knowing([&state.secrets, &own, &state.cookies, &request.cookies]);
+        values::hide(trace, &sites, in_trace, units);
         let finder = finder.knowing([&state.secrets, &own]);
-        values::hide(trace, &sites, finder, units);
         let hide_from = |text: &mut String, start: usize| {
             if start < text.len() {
                 let mut secrets = finder.all(text.as_bytes(), false, TextSyntax::Data);
@@ -303,9 +324,10 @@ impl Redaction {
         for text in original.into_iter().chain([name]).filter(|_| is_test) {
             hide_from(text, parameters(text) + 1);
         }
-        let secrets_in = |text: &[u8], is_cut: bool| match own.is_empty() {
-            true => finder.copies(text, is_cut),
-            false => finder.all(text, is_cut, TextSyntax::Data),
+        let secrets_in = |text: &[u8], is_cut: bool| {
+            let mut secrets = finder.all_with(&own, text, is_cut);
+            secrets.retain(|secret| !request.public.contains(&text[secret.clone()]));
+            secrets
         };
         let masks = self.masks(input, secrets_in(input, false));
         if let Cow::Owned(masked) = mask::replaced(input, masks) {

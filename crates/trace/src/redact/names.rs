@@ -258,8 +258,12 @@ impl SecretNames {
         })
     }
 
+    pub fn has_declared(&self) -> bool {
+        self.declared.is_some()
+    }
+
     pub fn may_be_in(&self, text: &[u8]) -> bool {
-        self.declared.is_some() || may_name_a_secret(text)
+        self.has_declared() || may_name_a_secret(text)
     }
 
     pub fn is_declared(&self, text: &str) -> bool {
@@ -277,6 +281,17 @@ impl SecretNames {
 /// Whether a field of this name holds what its record stands for.
 pub(super) fn is_value_field(name: &str) -> bool {
     name.eq_ignore_ascii_case("value") || name == "ParameterValue"
+}
+
+/// As in `("password1", "password2")`, which lists a form's fields.
+pub(super) fn is_next_name(name: &str, next: &[u8]) -> bool {
+    name.strip_suffix('1').is_some_and(|stem| next.strip_suffix(b"2") == Some(stem.as_bytes()))
+}
+
+/// Whether a field of this name says who or what its record is about.
+pub(super) fn is_of_identity(name: &str) -> bool {
+    let endings = ["name", "username", "user", "email", "login", "id", "label"];
+    lowercase_parts(name).last().is_some_and(|last| endings.contains(&last.as_str()))
 }
 
 fn is_password(word: &str) -> bool {

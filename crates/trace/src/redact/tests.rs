@@ -42,6 +42,23 @@ fn stored_output(input: &str, stdout: Output, comparison: &Comparison) -> Output
 }
 
 #[test]
+fn the_hash_of_a_password_is_masked_under_any_name_and_when_it_is_cut() {
+    let starts = [
+        "$argon2id$v=19$m=65536,t=3,p=4$",
+        "$2b$12$",
+        "pbkdf2_sha256$870000$",
+        "scrypt:32768:8:1$",
+    ];
+    for hash in starts.map(|start| made_up(start, 40)) {
+        assert_eq!(shown(&format!("fgpt={hash},next")), "fgpt=[secret],next");
+        assert_eq!(shown(&hash[..32]), "[secret]");
+    }
+    for text in ["costs $5$ or $6$ for each of these long things", "startswith('$argon2id$')"] {
+        assert_eq!(shown(text), text);
+    }
+}
+
+#[test]
 fn a_usual_name_is_known_in_every_spelling() {
     let names = SecretNames::default();
     let usual = "password DB_PASSWORD dbPassword PGPASSWORD password2 client_secret apiKey APIKey \

@@ -1,4 +1,4 @@
-//! Finds tokens that are known by their shape, and private keys.
+//! Finds tokens that are known by their shape, private keys, and hashes of passwords.
 //!
 //! The prefixes and lengths are those in the rules of gitleaks,
 //! <https://github.com/gitleaks/gitleaks>, as of July 2026. Each length is a least one here, so
@@ -50,6 +50,29 @@ const TOKENS: [(&[&str], usize); 30] = [
 const AWS_PREFIXES: [&str; 5] = ["AKIA", "ASIA", "ABIA", "ACCA", "A3T"];
 /// What follows one of these is all that it takes to post.
 const WEBHOOKS: [&str; 2] = ["hooks.slack.com", ".webhook.office.com"];
+/// How hashes of passwords start: in the format of `crypt`, and those of Django and Werkzeug.
+const PASSWORD_HASHES: [&str; 18] = [
+    "$argon2",
+    "$2a$",
+    "$2b$",
+    "$2y$",
+    "$5$",
+    "$6$",
+    "$7$",
+    "$y$",
+    "$apr1$",
+    "$bcrypt",
+    "$pbkdf2",
+    "$scrypt$",
+    "argon2$",
+    "bcrypt_sha256$",
+    "pbkdf2_sha",
+    "pbkdf2:sha",
+    "scrypt$",
+    "scrypt:",
+];
+/// A probe may cut a hash to 32 characters.
+const SHORTEST_HASH: usize = 30;
 
 pub(super) fn find(text: &[u8], found: &mut Vec<Range<usize>>) {
     let mut at = 0;
@@ -69,6 +92,31 @@ pub(super) fn find(text: &[u8], found: &mut Vec<Range<usize>>) {
     if text.len() >= 2 * SHORTEST_TOKEN {
         found.extend(text.find_iter("PRIVATE KEY").filter_map(|at| private_key(text, at)));
     }
+    let mut done = 0;
+    while let Some(dollar) = text[done..].find_byte(b'$').map(|at| done + at) {
+        let hash = password_hash(text, dollar);
+        done = hash.as_ref().map_or(dollar + 1, |hash| hash.end);
+        found.extend(hash);
+    }
+}
+
+/// The one whose first `$` is here.
+fn password_hash(text: &[u8], dollar: usize) -> Option<Range<usize>> {
+    const LONGEST_SCHEME: usize = 24;
+    let is_start = |&at: &usize| {
+        matches!(text[at], b'$' | b'a' | b'b' | b'p' | b's')
+            && PASSWORD_HASHES.iter().any(|scheme| text[at..].starts_with_str(scheme))
+    };
+    let in_scheme = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_:".contains(byte);
+    let scheme = text[..dollar].iter().rev().take(LONGEST_SCHEME).take_while(in_scheme).count();
+    let start = (dollar - scheme..=dollar).find(is_start)?;
+    let belongs = |byte: u8| is_base64(byte) || b"$.-_".contains(&byte);
+    let mut end = dollar + run_length(&text[dollar..], belongs);
+    // Commas stand only between its parameters, as in `m=65536,t=3`.
+    while matches!(text[end..], [b',', b'a'..=b'z', b'=', ..]) {
+        end += 1 + run_length(&text[end + 1..], belongs);
+    }
+    (end - start >= SHORTEST_HASH).then_some(start..end)
 }
 
 fn is_token_byte(byte: u8) -> bool {

@@ -8,7 +8,10 @@ use rustc_hash::FxHashSet;
 use super::finder::SecretFinder;
 use super::known::KnownSecrets;
 use super::mask;
-use super::names::{Secrecy, SecretNames, is_placeholder, is_value_field};
+use super::names::{
+    Secrecy, SecretNames, is_next_name, is_of_identity, is_placeholder, is_value_field,
+    lowercase_parts,
+};
 use crate::{Flags, FunctionRef, Range, Site, SiteKind, Trace, Unit, Units, Value, ValueId, words};
 
 /// What a site's code has to do with secrets.
@@ -90,8 +93,12 @@ fn collect_within(value: &Value, finder: SecretFinder, secrets: &mut KnownSecret
         collect_within(part, finder, secrets);
     };
     match value {
-        Value::Object { fields, .. } => {
-            fields.iter().for_each(|(name, field)| visit(Some(name), field));
+        Value::Object { type_name, fields, .. } => {
+            for (name, field) in fields {
+                let is_its_key = name.trim_start_matches('_') == "key" && holds_a_key(type_name);
+                let is_secret = is_its_key && finder.names.secrecy(name).is_some();
+                visit(Some(if is_secret { "secret_key" } else { name }), field);
+            }
             collect_entry(fields.iter().map(|(name, field)| (&**name, field)), finder, secrets);
         }
         Value::Map { entries, .. } => {
@@ -110,6 +117,8 @@ fn collect_within(value: &Value, finder: SecretFinder, secrets: &mut KnownSecret
             let may_be_a_name = |text: &&str| is_pair || text.starts_with("--");
             let before = items.iter().map(|item| item.as_text().filter(may_be_a_name));
             for (name, item) in [None].into_iter().chain(before).zip(items) {
+                let text = item.as_text().unwrap_or_default();
+                let name = name.filter(|name| !is_next_name(name, text.as_bytes()));
                 if let Some(secrecy) = name.and_then(|name| finder.names.secrecy(name)) {
                     add(item, secrecy.min(Secrecy::IfMixed), secrets);
                 }
@@ -121,6 +130,12 @@ fn collect_within(value: &Value, finder: SecretFinder, secrets: &mut KnownSecret
         Value::Bytes { start, .. } => finder.collect(start, secrets),
         _ => {}
     }
+}
+
+/// Whether the `key` of such an object is one for signing or encrypting, whatever it looks like.
+fn holds_a_key(type_name: &str) -> bool {
+    let kinds = ["signer", "hmac", "cipher", "encryptor", "secret"];
+    lowercase_parts(type_name).iter().any(|part| kinds.contains(&part.as_str()))
 }
 
 /// Adds the `value` of a record whose `name` is that of a secret.
@@ -144,18 +159,24 @@ fn add(value: &Value, secrecy: Secrecy, secrets: &mut KnownSecrets) {
         secrets.add(&text, unread(value));
     }
     // An object of credentials also holds a user's name and the like.
-    let of_fields =
-        if secrecy == Secrecy::Declared { secrecy } else { secrecy.min(Secrecy::IfMixed) };
-    let mut add_field = |field| add(field, of_fields, secrets);
+    let mut add_field = |name: Option<&str>, field| match secrecy {
+        Secrecy::Declared => add(field, secrecy, secrets),
+        _ if name.is_some_and(is_of_identity) => add(field, Secrecy::IfRandom, secrets),
+        _ => add(field, secrecy.min(Secrecy::IfMixed), secrets),
+    };
     match value {
         Value::Sequence { items, last, .. } => {
             items.iter().chain(last.as_deref()).for_each(|item| add(item, secrecy, secrets));
         }
         Value::Set { items, .. } => items.iter().for_each(|item| add(item, secrecy, secrets)),
         _ if secrecy == Secrecy::IfRandom => {}
-        Value::Enum { value, .. } => add_field(value),
-        Value::Map { entries, .. } => entries.iter().for_each(|(_, part)| add_field(part)),
-        Value::Object { fields, .. } => fields.iter().for_each(|(_, part)| add_field(part)),
+        Value::Enum { value, .. } => add_field(None, value),
+        Value::Map { entries, .. } => {
+            entries.iter().for_each(|(key, part)| add_field(key.as_text(), part))
+        }
+        Value::Object { fields, .. } => {
+            fields.iter().for_each(|(name, part)| add_field(Some(name), part))
+        }
         _ => {}
     }
 }

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from _runsayer import native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
 NUMBER_HEADER = "x-runsayer-request"
 LARGEST_BODY = 8 << 20
@@ -88,8 +90,30 @@ class Exchange:
             result = {"raised": type(error).__name__, "message": message_of(error), **result}
         elif not self.response:
             result = {"$uncomparable": "no response was begun"}
+        result["secrets"] = signing_keys()
         late_input = self.input() if self.received.size > self.size_on_entry else b""
         native.end_call(call, ending, encoded(result), late_input)
+
+
+def signing_keys() -> list[str]:
+    """Django's, for the recorder to mask."""
+    lazy = fields_of(sys.modules.get("django.conf")).get("settings")
+    settings = fields_of(fields_of(lazy).get("_wrapped"))
+    # A test may have laid other settings over them.
+    while "SECRET_KEY" not in settings and "default_settings" in settings:
+        settings = fields_of(settings["default_settings"])
+    fallbacks = settings.get("SECRET_KEY_FALLBACKS")
+    keys = [settings.get("SECRET_KEY"), *(fallbacks if type(fallbacks) is list else ())]
+    return [text_of(key) for key in keys if type(key) in (str, bytes)]
+
+
+def fields_of(thing: object) -> dict[str, Any]:
+    """It runs none of the object's code, which may be traced."""
+    try:
+        fields: dict[str, Any] = object.__getattribute__(thing, "__dict__")
+    except AttributeError:
+        return {}
+    return fields
 
 
 def is_number(text: str) -> bool:

@@ -31,6 +31,7 @@ public class Shop extends HttpServlet {
                 break;
             default:
                 response.setStatus(204);
+                response.setHeader("Location", "http://shop/next");
         }
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::escapes::run_length;
-use super::names::{Secrecy, SecretNames, is_value_field};
+use super::names::{Secrecy, SecretNames, is_next_name, is_value_field};
 
 /// A longer name or value is not looked for, so that no text takes long to search.
 const LONGEST_NAME: usize = 64;
@@ -254,6 +254,7 @@ impl TextSearch<'_> {
         let secrecy = match self.text[at] {
             b'(' if name == "equals" => self.names.secrecy(self.name_before(name_start, b".").1)?,
             b'(' if name.starts_with("set") => self.names.secrecy(name)?,
+            b',' if is_next_name(name, &self.text[value.clone()]) => return None,
             // It may also be a list of names.
             b',' if before.ends_with(b"(\"") || before.ends_with(b"('") => {
                 self.names.secrecy(name)?.min(Secrecy::IfMixed)
