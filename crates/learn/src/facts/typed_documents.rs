@@ -149,7 +149,8 @@ fn is_request(fields: &Map<String, Json>) -> bool {
 }
 
 fn is_response(fields: &Map<String, Json>) -> bool {
-    has_only(fields, &["status", "body"]) && fields.get("status").is_some_and(Json::is_u64)
+    has_only(fields, &["status", "headers", "body"])
+        && fields.get("status").is_some_and(Json::is_u64)
 }
 
 fn add_request_parts(contents: &mut DocumentContents, request: &Json) {
