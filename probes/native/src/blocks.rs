@@ -20,9 +20,12 @@ pub struct MemoryBlock {
 
 pub fn add(start: usize, size: usize, is_on_heap: bool) {
     let has_header = is_on_heap && garbage::is_glibcs_allocator() && start % 4096 >= 8;
-    // SAFETY: the word before the block is in the same page.
-    let header =
-        if has_header { unsafe { ((start - 8) as *const u64).read_unaligned() & !7 } } else { 0 };
+    let header = if has_header {
+        // SAFETY: the word before the block is in the same page.
+        unsafe { ((start - 8) as *const u64).read_unaligned() & !7 }
+    } else {
+        0
+    };
     let block = MemoryBlock { start, end: start.saturating_add(size), is_on_heap, header };
     BLOCKS.with(|blocks| {
         while let Some((&other, known)) = blocks.range_mut(..block.end).next_back() {

@@ -22,8 +22,8 @@ impl AttributeName {
 
     #[inline]
     fn string(&self) -> Option<Object> {
-        // SAFETY: the text ends in NUL.
         let intern = || {
+            // SAFETY: the text ends in NUL.
             Owned::quiet(unsafe { PyUnicode_InternFromString(self.0.as_ptr()) })?.into_returned()
         };
         *self.1.get_or_init(intern)
