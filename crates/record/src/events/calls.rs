@@ -103,11 +103,12 @@ impl OpenCalls {
 
     /// Those that never ended, in the order in which they began. `in_segment` are the tallies of the
     /// current one, unless it has declared others.
-    pub fn unfinished(mut self, mut in_segment: Vec<SiteTally>) -> Vec<Box<OpenCall>> {
+    pub fn unfinished(mut self, mut in_segment: Vec<SiteTally>) -> Vec<OpenCall> {
         if let Some(call) = self.current.as_mut().filter(|call| call.trace.declared.is_empty()) {
             call.trace.tallies = std::mem::take(&mut in_segment);
         }
-        let mut calls = Vec::from_iter(self.others.into_values().chain(self.current));
+        let mut calls =
+            Vec::from_iter(self.others.into_values().chain(self.current).map(|call| *call));
         calls.sort_unstable_by_key(|call| call.token);
         calls.iter_mut().for_each(|call| call.trace.count_from_sample());
         calls
@@ -163,8 +164,8 @@ fn changes(input: &[u8], afterwards: &[u8]) -> Option<Vec<u8>> {
     }
     let parsed = |text| serde_json::from_slice::<Map<String, Json>>(text).ok();
     let changes = parsed(input).zip(parsed(afterwards));
-    // Equal objects may still differ in the order of their keys.
     let changes = changes.map(|(before, after)| typed_json::changes(&before, after));
+    // Parsing hides some changes, as to the first of two fields with one name.
     let changes = changes.filter(|changes| !changes.is_empty());
     Some(changes.map_or(afterwards.to_vec(), |changes| Json::from(changes).to_string().into()))
 }
