@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use runsayer_job::each_run::recordings;
-use runsayer_job::{Error, Observer, runs};
-use runsayer_record::{CodeFile, Confinement, MOST_PARTS, Program};
+use runsayer_job::{Error, Observer, Warning, runs};
+use runsayer_record::Error::{CannotStart, CommandFailed, NothingTraced};
+use runsayer_record::{Confinement, MOST_PARTS, Program};
 use runsayer_store::{Entry, InputSource, Recording, SplitCommand, Store};
-use runsayer_trace::{Provenance, Repetition, Split, StartMode, Verdict};
+use runsayer_trace::{Provenance, Repetition, Split, StartMode};
 
 use crate::config::ProjectConfig;
 use crate::inputs::{Inputs, StoredInputs, Traffic};
@@ -219,24 +219,47 @@ impl Rerun {
         let Some(split) = &self.plan.setup.capture.split else {
             return Ok(RerunResult::of(side_store::record(&self.plan, path, observer)?));
         };
-        let callable = self.entries.iter().filter(|entry| is_callable(entry)).count();
         let has_no_command = self.is_server || self.entries.iter().any(Entry::is_generated);
-        if callable == 0 || !has_no_command && (self.is_named || callable < self.entries.len()) {
-            return self.by_command(split, store, path, observer);
+        if has_no_command && self.entries.iter().any(is_callable) {
+            return self.alone(store, path, observer);
         }
-        let alone = self.alone(store, path.clone(), observer)?;
-        let is_borne_out = self.is_borne_out(store, &alone)?;
-        if has_no_command || is_borne_out && !self.has_changed_elsewhere(store, &alone)? {
-            return Ok(alone);
-        }
-        tracing::debug!(is_borne_out, "the calls alone leave a doubt, so their command is run too");
-        // Calls that went wrong say so even if the command can no longer run.
-        let is_telling = !is_borne_out && alone.partners.len() == self.entries.len();
-        drop(alone);
+        // The new code may need something from the command that the old did not, and called alone
+        // it could still behave as before.
         match self.by_command(split, store, path.clone(), observer) {
-            Err(_) if is_telling && !observer.is_stopped() => self.alone(store, path, observer),
+            Err(error)
+                if !observer.is_stopped() && self.may_do_without_command(store, &error)? =>
+            {
+                observer.warn(&Warning::CalledAlone { cause: error.to_string() });
+                self.alone(store, path, observer)
+            }
             result => result,
         }
+    }
+
+    /// True if it cannot be started, or makes no call. One that fails may have been broken by the
+    /// change.
+    fn may_do_without_command(&self, store: &Store, error: &Error) -> Result<bool, Error> {
+        if self.is_named || !self.entries.iter().all(is_callable) {
+            return Ok(false);
+        }
+        Ok(match error {
+            Error::Usage(_) | Error::Record(CannotStart { .. } | NothingTraced { .. }) => true,
+            Error::Record(CommandFailed { .. }) => self.has_lost_its_script(store)?,
+            _ => self.options.inputs.iter().any(|path| !self.plan.setup.folder.join(path).exists()),
+        })
+    }
+
+    /// Or the module or class that it starts with, as `shop.Job`.
+    fn has_lost_its_script(&self, store: &Store) -> Result<bool, Error> {
+        let is_script = |file: &Path| {
+            self.options.command.iter().any(|word| {
+                let module = word.to_string_lossy().replace('.', "/");
+                Path::new(word).file_name() == file.file_name()
+                    || !module.is_empty() && file.with_extension("").ends_with(module)
+            })
+        };
+        let files = store.code_files(self.entries[0].recording)?;
+        Ok(files.iter().any(|(file, _)| is_script(file) && !file.exists()))
     }
 
     fn alone(
@@ -249,37 +272,6 @@ impl Rerun {
         let groups = CallGroup::all(store, self.entries.iter().filter(|entry| is_callable(entry)))?;
         result.add_calls(&self.plan, &groups, observer)?;
         Ok(result)
-    }
-
-    /// The new code may need something from the command that the old did not. That shows as a call
-    /// that cannot be made, that raises a new error, or that was right and has changed.
-    fn is_borne_out(&self, store: &Store, result: &RerunResult) -> Result<bool, Error> {
-        for before in &self.entries {
-            let Some(after) = result.partners.get(&before.name) else { return Ok(false) };
-            let has_changed = || -> Result<_, Error> {
-                let (then, now) =
-                    (store.behaviour(before)?, result.version.store.behaviour(after)?);
-                Ok(self.plan.setup.comparison.differ(&then, &now))
-            };
-            let is_suspect = after.exit.is_crash() || before.verdict() == Some(Verdict::Pass);
-            if is_suspect && has_changed()? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// Whether a file of the command's code has been edited that the calls alone do not load.
-    fn has_changed_elsewhere(&self, store: &Store, alone: &RerunResult) -> Result<bool, Error> {
-        let code_of = |store: &Store, runs: &[Entry]| {
-            let files = recordings(store, runs)?.into_keys().map(|id| store.code_files(id));
-            Ok::<_, Error>(files.collect::<Result<Vec<_>, _>>()?.concat())
-        };
-        let made = Vec::from_iter(alone.partners.values().cloned());
-        let loaded: HashMap<_, _> = code_of(&alone.version.store, &made)?.into_iter().collect();
-        let mut others = code_of(store, &self.entries)?;
-        others.retain(|(path, _)| !loaded.contains_key(path) && path.exists());
-        Ok(others.into_iter().any(|(path, digest)| !CodeFile { path, digest }.is_unchanged()))
     }
 
     /// The calls that the command no longer makes are made alone, where they can be.

@@ -59,6 +59,11 @@ pub enum Warning {
     RunsStopped { runs: NameList, refusal: String },
     #[error("another `diff`, `check-fix` or `mutate` is using this store; waiting for it to end")]
     StoreBusy,
+    #[error(
+        "the function was called alone, so a change that depends on its command is not seen; why \
+         the command made no call: {cause}"
+    )]
+    CalledAlone { cause: String },
     #[error("only a sample of the calls was kept: {runs}; record with --exact to keep all")]
     CallsSampled { runs: NameList },
     #[error("no label for {runs}: {cause}")]
@@ -139,6 +144,7 @@ impl Warning {
             Self::RunsReplaced { .. } => "runs-replaced",
             Self::RunsStopped { .. } => "runs-stopped",
             Self::StoreBusy => "store-busy",
+            Self::CalledAlone { .. } => "called-alone",
             Self::CallsSampled { .. } => "calls-sampled",
             Self::NotLabelled { .. } => "not-labelled",
             Self::EveryRunFails { .. } => "every-run-fails",
