@@ -148,7 +148,7 @@ pub(crate) fn calibrate(
     let mut entries = store.entries()?;
     let (passing_crashes, recordings) =
         (passing_crashes(store, &entries)?, recordings(store, &entries)?);
-    entries.retain(|entry| recordings[&entry.recording].capture == *oracle.capture());
+    entries.retain(|entry| recordings[&entry.recording].capture.is_like(oracle.capture()));
     shuffle_by_name(&mut entries);
     // Later runs will be like the user's own that it has no label for.
     let is_typical = |entry: &Entry| entry.verdict().is_none() && !entry.is_generated();

@@ -10,7 +10,7 @@ use runsayer_job::{CommandFailure, Error, NameList, Observer, Warning, crash, ru
 use runsayer_record::Error::{BuildFailed, CommandFailed};
 use runsayer_record::{Case, FailureMessage, PartsSummary, Recorded};
 use runsayer_store::{Entry, Store};
-use runsayer_trace::{Digest, Exit, Provenance, Split, TestOutcome};
+use runsayer_trace::{Digest, Exit, Provenance, Split, TestOutcome, is_same_split};
 use tracing::debug;
 
 use crate::inputs::{Inputs, StoredInputs};
@@ -68,7 +68,7 @@ fn warn_of_other_split(
     observer: &dyn Observer,
 ) -> Result<(), Error> {
     let latest = commands::latest_split(&recordings(store, earlier)?, earlier);
-    if !commands::is_same_split(latest.as_ref(), split) {
+    if !is_same_split(latest.as_ref(), split) {
         let until_now = of_latest_split(store, earlier.to_vec())?;
         let labelled = until_now.iter().filter(|entry| entry.verdict().is_some());
         NameList::of(labelled).warn(observer, |runs| Warning::LabelsSetAside { runs });
@@ -274,7 +274,7 @@ pub fn record_with_generated(
     let mut recordings = Relocation { working_folder: folder }.recordings(&store, &entries)?;
     recordings.retain(|_, recording| {
         recording.program == program
-            && commands::is_same_split(recording.capture.split.as_ref(), split.as_ref())
+            && is_same_split(recording.capture.split.as_ref(), split.as_ref())
     });
     entries.retain(|entry| recordings.contains_key(&entry.recording));
     let Some((_, recording)) = recordings.pop_last() else { return Ok(covered) };

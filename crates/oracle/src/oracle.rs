@@ -188,7 +188,7 @@ impl Oracle {
         }
         // A fact that could not be observed is not known to have been false.
         judgement.because.retain(|literal| {
-            capture == self.capture()
+            capture.is_like(self.capture())
                 && !observed.unanswered.contains_key(&literal.fact)
                 && !observed.changes.unknown_facts.contains_key(&literal.fact)
         });
@@ -198,7 +198,7 @@ impl Oracle {
         {
             judgement.ruling = Ruling::Unsure(Doubt::ChangedFunction(change.clone()));
         }
-        if capture != self.capture() {
+        if !capture.is_like(self.capture()) {
             judgement.ruling =
                 Ruling::Unsure(Doubt::OtherCapture { needed: self.capture().clone() });
         }

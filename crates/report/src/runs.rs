@@ -124,7 +124,7 @@ impl EachAdvice {
             let calls = words::count(function.calls as usize, "call");
             format!(
                 "  {command}  # {about}{calls}, {} of the work\n",
-                words::percent(function.work)
+                words::percent((function.work * 100.0).round() / 100.0)
             )
         };
         commands.iter().zip(&self.functions).map(line).collect()

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::SiteKind;
+use crate::unit::words;
 
 /// What a recording observes. An oracle can judge only runs that were recorded with its own.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,7 +63,35 @@ impl Split {
     }
 }
 
+/// A function may be named with more or less of its module, or by a package that exports it.
+pub fn is_same_split(one: Option<&Split>, other: Option<&Split>) -> bool {
+    let (Some(Split::Calls(one)), Some(Split::Calls(other))) = (one, other) else {
+        return one == other;
+    };
+    let parts = |name| words(name).filter(|word| !["", "py", "__main__"].contains(word));
+    let [one_halves, other_halves] =
+        [one, other].map(|name| name.split_once([':', '#']).filter(|_| !name.contains("::")));
+    let is_exported = one_halves.zip(other_halves).is_some_and(|(one, other)| {
+        let mut modules = [one.0, other.0].map(|module| Vec::from_iter(parts(module)));
+        modules.sort_by_key(Vec::len);
+        let [package, module] = modules;
+        one.1 == other.1 && (0..module.len()).any(|at| module[at..].starts_with(&package))
+    });
+    is_exported || parts(one).rev().zip(parts(other).rev()).all(|(one, other)| one == other)
+}
+
 impl Capture {
+    /// Whether both observe the same, however they name their function.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (&self.split, &other.split) {
+            (own, theirs) if own == theirs => self == other,
+            (own, theirs) => {
+                is_same_split(own.as_ref(), theirs.as_ref())
+                    && *self == Self { split: own.clone(), ..other.clone() }
+            }
+        }
+    }
+
     /// The column whose values become runs, if rows do.
     pub fn row_key(&self) -> Option<&str> {
         if let Some(Split::Rows(key)) = &self.split { Some(key) } else { None }

@@ -23,7 +23,7 @@ mod unit;
 mod value;
 
 pub use behaviour::{Behaviour, Exit, Output, TestOutcome};
-pub use capture::{Capture, KeptKinds, Split, StartMode, UnknownKind};
+pub use capture::{Capture, KeptKinds, Split, StartMode, UnknownKind, is_same_split};
 pub use comparison::{BadComparison, Comparison, Equivalence};
 pub use digest::Digest;
 pub use mutation::{Mutation, Operator, OperatorKind};

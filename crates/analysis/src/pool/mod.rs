@@ -218,12 +218,12 @@ pub fn comparable(
         }
     }
     let share = |kind: &Capture| {
-        let runs = || entries.iter().filter(|entry| of(entry) == kind);
+        let runs = || entries.iter().filter(|entry| of(entry).is_like(kind));
         (runs().filter_map(Entry::verdict).count(), runs().count())
     };
     let capture = kinds.into_iter().max_by_key(share).unwrap_or_default();
     let (entries, others): (Vec<_>, Vec<_>) =
-        entries.into_iter().partition(|entry| *of(entry) == capture);
+        entries.into_iter().partition(|entry| of(entry).is_like(&capture));
     if !others.is_empty() {
         let runs = NameList(others.into_iter().map(|entry| entry.name).collect());
         observer.warn(&Warning::MixedCaptures { runs });

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use runsayer_execute::config::{self, ProjectConfig};
-use runsayer_execute::parts::{failed_commands, has_server, is_same_split, of_latest_split};
+use runsayer_execute::parts::{failed_commands, has_server, of_latest_split};
 use runsayer_execute::{
     Freshness, RecordOptions, RecordedRuns, RecordingPlan, Relocation, Shard, record,
     record_with_generated, source_of,
@@ -14,6 +14,7 @@ use runsayer_job::each_run::recordings;
 use runsayer_job::{Error, Observer};
 use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, RunId, SplitCommand, Store};
+use runsayer_trace::is_same_split;
 
 /// The runs that a check is about.
 #[derive(Debug, Default)]

@@ -6,7 +6,7 @@ use runsayer_job::Error;
 use runsayer_job::each_run::recordings;
 use runsayer_record::PartsSummary;
 use runsayer_store::{Entry, Recording, RecordingId, SplitCommand, Store};
-use runsayer_trace::{Digest, Exit, Split, words};
+use runsayer_trace::{Digest, Exit, Split, is_same_split};
 
 use crate::RecordingPlan;
 
@@ -76,16 +76,6 @@ pub fn failed_commands(store: &Store, runs: &[Entry]) -> Result<Vec<SplitCommand
 pub fn has_server(store: &Store, runs: &[Entry]) -> Result<bool, Error> {
     let commands = of_runs(store, runs)?;
     Ok(commands.iter().any(|command| command.source.is_none() && command.exit == Exit::Interrupted))
-}
-
-/// A function may be named with more or less of its module.
-pub fn is_same_split(one: Option<&Split>, other: Option<&Split>) -> bool {
-    let (Some(Split::Calls(one)), Some(Split::Calls(other))) = (one, other) else {
-        return one == other;
-    };
-    let from_the_end =
-        |name| words(name).rev().filter(|word| !["", "py", "__main__"].contains(word));
-    from_the_end(one).zip(from_the_end(other)).all(|(one, other)| one == other)
 }
 
 /// Those that are of the sort that was recorded last: whole runs, or the parts of one split.

@@ -8,7 +8,7 @@ pub(crate) mod repeats;
 pub(crate) mod rows;
 pub(crate) mod versions;
 
-pub use commands::{failed_commands, has_server, is_same_split, of_latest_split};
+pub use commands::{failed_commands, has_server, of_latest_split};
 pub use repeats::is_callable;
 pub use rows::{RowChange, RowNotes};
 pub use versions::{PairedVersions, record_versions, with_served_requests};
