@@ -14,7 +14,7 @@ use crate::parts::rows::RowNotes;
 use crate::side_store::SideStore;
 
 /// Raise it when [`Diff`] changes.
-const CACHE_LAYOUT: u64 = 5;
+const CACHE_LAYOUT: u64 = 6;
 
 /// The result of comparing a base with the working tree.
 #[derive(Debug, Serialize, Deserialize)]
@@ -65,6 +65,8 @@ pub struct PartNotes {
     pub not_made: usize,
     /// The commands that fail only in the new version, or were cut short, with what each said.
     pub failures: BTreeMap<String, String>,
+    /// What the command itself printed is not the same, which may be only a time.
+    pub has_other_output: bool,
     pub rows: Option<RowNotes>,
 }
 

@@ -134,6 +134,7 @@ impl<'a> RunEmitter<'a> {
     pub fn emit_split(&mut self, mut whole: FinishedRun, source: Option<&str>) {
         let Run { input, behaviour: Behaviour { exit, stdout, .. }, stderr, .. } = &whole.run;
         self.emit_calls(std::mem::take(&mut whole.calls), source, Some(*exit));
+        self.parts.behaviours.insert(source.map(str::to_owned), whole.run.behaviour.digest());
         if exit.is_crash() {
             let [stderr, stdout] =
                 [stderr, stdout].map(|output| self.recorder.redaction.quotable(output, input));

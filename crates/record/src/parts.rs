@@ -1,5 +1,7 @@
 //! Chooses, counts and names the calls, requests or rows that become runs.
 
+use std::collections::BTreeMap;
+
 use runsayer_trace::{Digest, Exit, FunctionRef, Part, Provenance, Run, SiteKind, Trace, Units};
 use runsayer_wire::{PartSampler, SampleDecision, hash};
 use rustc_hash::FxHashMap;
@@ -68,6 +70,7 @@ pub struct PartLedger {
     repeats: FxHashMap<u64, u64>,
     total: u64,
     pub failures: Vec<SourceFailure>,
+    pub behaviours: BTreeMap<Option<String>, Digest>,
     pub rows: RowDigests,
 }
 
@@ -84,6 +87,7 @@ impl PartLedger {
             repeats,
             total,
             failures,
+            behaviours: BTreeMap::new(),
             rows: RowDigests::new(),
         }
     }
@@ -144,6 +148,7 @@ impl PartLedger {
             left_out: self.total.saturating_sub(kept),
             counts: self.runs.into_iter().filter(|&(_, count)| count > 1).collect(),
             failures: self.failures,
+            behaviours: self.behaviours,
             rows: self.rows,
         }
     }

@@ -54,6 +54,8 @@ pub struct PartsSummary {
     pub counts: BTreeMap<String, u64>,
     /// The commands that failed or were stopped, and so may have left work undone.
     pub failures: Vec<SourceFailure>,
+    /// By the name of its input: the digest of what each command itself printed, and how it ended.
+    pub behaviours: BTreeMap<Option<String>, Digest>,
     /// Empty unless they are rows.
     pub rows: RowDigests,
 }

@@ -136,6 +136,9 @@ pub(crate) fn notes(diff: &Diff) -> String {
         text += &format!("Runs that {how} on both sides: {}.\n", words::grouped(runs));
     }
     text.extend(diff.parts.iter().flat_map(notes_on_parts));
+    if diff.changed.is_empty() && diff.parts.as_ref().is_some_and(|parts| parts.has_other_output) {
+        text += "The command's own output differs, though no call's does; a diff without --each compares that.\n";
+    }
     text.extend(row_changes::note(diff));
     if !diff.held_out.is_empty() {
         let held = |runs: &mut dyn Iterator<Item = &String>| {

@@ -92,6 +92,7 @@ pub fn record_versions(
         made_alone: made_alone.iter().map(Vec::len).sum(),
         not_made: 0,
         failures,
+        has_other_output: matches!(split, Split::Calls(_)) && has_other_output(&old, &new),
         rows: row_notes,
     };
     for (version, runs) in [&mut old, &mut new].into_iter().zip(made_alone) {
@@ -133,6 +134,12 @@ fn calls_to_make(
             .for_each(|case| case.input = with_paths(Output::of(&case.input), own.paths).start);
     }
     Ok(groups)
+}
+
+/// Whether the command itself behaved differently on some input.
+fn has_other_output(old: &VersionRuns, new: &VersionRuns) -> bool {
+    let both = old.recorded.parts.as_ref().zip(new.recorded.parts.as_ref());
+    both.is_some_and(|((_, old), (_, new))| old.behaviours != new.behaviours)
 }
 
 /// By name, with what each said. A command that exits with the same error in the base is only
