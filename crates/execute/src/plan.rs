@@ -246,6 +246,7 @@ impl RecordingPlan {
                 examples: false,
                 most_parts: options.max_runs.unwrap_or(MOST_PARTS),
                 rows: RowOptions::new(runsayer_files::table::layout_of),
+                compared_function: None,
                 comparison,
                 mutating: MutationMode::No,
                 confinement,

@@ -47,6 +47,9 @@ pub struct RecordingSetup {
     /// So many distinct calls, requests or rows are all kept, and then a sample.
     pub most_parts: u64,
     pub rows: RowOptions,
+    /// For a reference: the qualified name of the function that it is compared on. Its own copy of
+    /// that is traced even outside the sources.
+    pub compared_function: Option<String>,
     /// Tells whether a rerun behaved the same.
     pub comparison: Comparison,
     /// The command-line tool, which cargo calls as its compiler.

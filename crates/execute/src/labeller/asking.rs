@@ -1,6 +1,6 @@
 //! Asks a reference or a checker about one run, or about all of a store's in parallel.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -15,7 +15,7 @@ use super::checker::Checker;
 use super::command::{
     LabellerAnswer, LabellerCommand, LabellerKind, Launcher, refuse_if_broken, words,
 };
-use super::part_reference::PartReference;
+use super::part_reference::{PartReference, is_closed_early};
 use super::reference::Reference;
 use super::responses::ReferenceResponses;
 use crate::inputs::case_of;
@@ -284,6 +284,22 @@ impl Unanswered {
     }
 }
 
+/// So many calls show whether a command reads them.
+const MOST_CALLS_TRIED: usize = 12;
+
+/// A few calls as a command gets them, with as many different behaviours as there are.
+fn varied_calls(store: &Store, entries: &[Entry]) -> Vec<Case> {
+    let mut seen = HashSet::new();
+    let (first, repeats): (Vec<_>, Vec<_>) =
+        entries.iter().partition(|entry| seen.insert(entry.behaviour));
+    let case = |entry: &Entry| {
+        let input = store.input(entry).ok().filter(|input| !mask::stands_for_a_secret_in(input))?;
+        let (name, provenance) = (entry.name.clone(), entry.provenance.clone());
+        Some(plain::case(&Case { name, input, provenance, ..Case::default() }))
+    };
+    first.into_iter().chain(repeats).filter_map(case).take(MOST_CALLS_TRIED).collect()
+}
+
 /// Gives verdicts on runs like those of one recording.
 pub struct ProgramLabeller {
     method: LabellingMethod,
@@ -328,13 +344,19 @@ impl ProgramLabeller {
             return Ok(Self { method: LabellingMethod::Responses(responses), split });
         }
         let comparison = options.over(recording)?;
-        let of_parts =
-            split.as_ref().map(|_| PartReference::new(command, runs, comparison.clone(), observer));
+        let (store, entries) = runs;
+        let of_parts = (split.as_ref())
+            .map(|_| PartReference::new(command, (store, entries), comparison.clone(), observer));
         let method = match of_parts.transpose()?.flatten() {
             Some(reference) => LabellingMethod::PartReference(reference.into()),
-            None => LabellingMethod::Reference(
-                Reference::new(&words, launcher, recording, comparison)?.into(),
-            ),
+            None => {
+                let reference = Reference::new(&words, launcher, recording, comparison)?;
+                if split.is_some() {
+                    reference
+                        .refuse_if_it_ignores(&varied_calls(store, entries), observer.stop())?;
+                }
+                LabellingMethod::Reference(reference.into())
+            }
         };
         Ok(Self { method, split })
     }
@@ -369,6 +391,14 @@ impl ProgramLabeller {
                 Ok(LabellerAnswer::none(
                     "an argument had a secret, which was not stored; give a whole command that makes \
                  the calls",
+                ))
+            }
+            LabellingMethod::PartReference(_) | LabellingMethod::Reference(_)
+                if is_a_call && self.takes_new_inputs() && is_closed_early(behaviour) =>
+            {
+                Ok(LabellerAnswer::none(
+                    "its caller closed the generator early, and the reference would run to the \
+                     end; give a whole command that makes the calls",
                 ))
             }
             LabellingMethod::PartReference(reference) => reference.check(case, behaviour, stop),

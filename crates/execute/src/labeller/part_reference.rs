@@ -10,10 +10,12 @@ use runsayer_job::{Error, Observer, crash};
 use runsayer_record::Error::{BadCommand, CommandFailed, NothingTraced};
 use runsayer_record::{
     Case, Confinement, Program, Recorded, RecordingSetup, has_extension, is_module, module_systems,
-    placeholders,
+    outermost_function, placeholders,
 };
 use runsayer_store::{Entry, Store};
-use runsayer_trace::{Behaviour, Capture, Comparison, Equivalence, Exit, Split, Verdict};
+use runsayer_trace::{
+    Behaviour, Capture, Comparison, Equivalence, Exit, Split, Verdict, typed_json,
+};
 
 use super::command::{LabellerAnswer, LabellerCommand, start_error, words};
 use super::reference::is_same_row;
@@ -80,8 +82,9 @@ impl PartReference {
         let path = scratch.path().join("reference");
         let version = match (&split, plan) {
             (Split::Calls(_), Err(_)) => None,
-            (Split::Calls(_), Ok(plan)) => {
-                let name = group.map(|group| group.function);
+            (Split::Calls(_), Ok(mut plan)) => {
+                let (name, qualified_name) = called_function(store, &example[0])?.unzip();
+                plan.setup.compared_function = qualified_name;
                 calls_of_program(plan, name, &example[0], path, observer)?
             }
             (_, plan) => Some(parts_of_program(plan?, (store, entries), path, observer)?),
@@ -129,7 +132,8 @@ impl PartReference {
         let mut answers = self.answers();
         for (case, own) in runs {
             let right = made.remove(&case.name);
-            if let Some(right) = right.as_ref().filter(|_| needs_its_command(case)) {
+            let is_telling = needs_its_command(case) && !is_closed_early(own);
+            if let Some(right) = right.as_ref().filter(|_| is_telling) {
                 answers.lead += if self.comparison.same(own, right) { 1 } else { -1 };
             }
             answers.behaviours.insert(case.name.clone(), right);
@@ -208,6 +212,11 @@ pub(super) fn untraced_rows(mut plan: RecordingPlan) -> RecordingPlan {
         plan.setup.capture = Capture { black_box: true, split, redact, ..Capture::default() };
     }
     plan
+}
+
+/// Only its command knows how far such a generator is to be run.
+pub(super) fn is_closed_early(call: &Behaviour) -> bool {
+    call.result.as_ref().is_some_and(|result| typed_json::is_closed_early(&result.start))
 }
 
 fn needs_its_command(case: &Case) -> bool {
@@ -299,6 +308,14 @@ fn with_code_of(words: &[String], mut sources: Vec<PathBuf>, folder: &Path) -> V
         }
     }
     sources
+}
+
+/// Its own name, and its qualified one.
+fn called_function(store: &Store, call: &Entry) -> Result<Option<(String, String)>, Error> {
+    let units = store.units([call])?;
+    let called =
+        store.run(call, &units).ok().and_then(|run| outermost_function(&run.trace, &units));
+    Ok(called.map(|called| (units.function(called).name.clone(), units.qualified_name(called))))
 }
 
 /// None if it makes no call of the function. In another module, that is known by its own `name`.

@@ -1,5 +1,6 @@
 //! Labels by comparing each run with what a trusted program does on the same input.
 
+use std::ffi::OsString;
 use std::sync::atomic::AtomicBool;
 
 use runsayer_job::{Error, crash};
@@ -79,6 +80,43 @@ impl Reference {
         };
         let verdict = Ok(if same { Verdict::Pass } else { Verdict::Fail });
         Ok(LabellerAnswer { verdict, complaint })
+    }
+
+    /// A whole command whose calls were not seen prints what it always does, and that would fail
+    /// every call.
+    pub fn refuse_if_it_ignores(&self, calls: &[Case], stop: &AtomicBool) -> Result<(), Error> {
+        let run = |case: &Case| self.launcher.run(&self.program, case, None, stop).ok()?.ok();
+        let Some((first, stderr)) = calls.first().and_then(run) else { return Ok(()) };
+        // Its own error says more.
+        if first.exit != Exit::Code(0) && first.stdout.length == 0 && stderr.length > 0 {
+            return Ok(());
+        }
+        let gives = |case: &Case, expected: &Behaviour| {
+            run(case).is_some_and(|(own, _)| !self.comparison.differ(&own, expected))
+        };
+        // The calls may all have one right result, but no call at all has none.
+        let no_call = Case { input: Vec::new(), ..calls[0].clone() };
+        let has_fields = |word: &OsString| {
+            let word = word.to_string_lossy();
+            no_call.fields.iter().any(|(name, _)| word.contains(&format!("{{{name}}}")))
+        };
+        if matches!(&self.program, Program::Command(words) if words.iter().any(has_fields)) {
+            return Ok(());
+        }
+        let problem = if gives(&calls[0], &first) {
+            let is_constant = calls[1..].iter().chain([&no_call]).all(|case| gives(case, &first));
+            is_constant.then_some("gives the same output whatever call it is given")
+        } else {
+            let ends_well = run(&no_call).is_some_and(|(own, _)| own.exit == Exit::Code(0));
+            ends_well.then_some("needs no call, and gives another output each time")
+        };
+        problem.map_or(Ok(()), |problem| {
+            Err(Error::usage(format!(
+                "the reference {problem}, and run as a whole it made no call of the function that \
+                 was seen; give a command that makes the calls (built through runsayer, if it \
+                 is compiled), or one that prints the result for the arguments in {{}}"
+            )))
+        })
     }
 
     pub fn new(

@@ -146,6 +146,12 @@ fn is_written_by_rustdoc(file: &Path) -> bool {
     is_temporary && file_name(file).starts_with("doctest_")
 }
 
+/// Generic code of a standard library is compiled into the program, and may have any name.
+fn is_of_the_toolchain(file: &Path) -> bool {
+    ["/rustc", "/rust/deps", "/usr/include", "/usr/lib"].iter().any(|top| file.starts_with(top))
+        || file.iter().any(|folder| folder == "rustlib")
+}
+
 /// Makes units of a module's functions: one for each source file that is traced.
 ///
 /// A function from a header, or a generic one, is compiled into many modules. All copies count at
@@ -154,6 +160,7 @@ struct UnitAssigner {
     registry: Arc<CodeRegistry>,
     keep: KeptKinds,
     project: PathBuf,
+    is_reference: bool,
     /// By the digest of a function's file, name and sites: its unit, its index and its first site.
     known: FxHashMap<Digest, (UnitId, u32, u32)>,
 }
@@ -162,7 +169,8 @@ impl UnitAssigner {
     fn new(context: &ProbeContext) -> Self {
         let (registry, keep) = (Arc::clone(context.registry), context.setup.capture.keep);
         let project = project_of(&context.setup.folder);
-        Self { registry, keep, project, known: FxHashMap::default() }
+        let is_reference = context.setup.compared_function.is_some();
+        Self { registry, keep, project, is_reference, known: FxHashMap::default() }
     }
 
     fn assign(
@@ -180,8 +188,18 @@ impl UnitAssigner {
             if functions.is_empty() && !file.path.exists() || is_written_by_rustdoc(&file.path) {
                 continue;
             }
-            let SourcePlace::Traced { name, .. } = self.load(file) else { continue };
+            let (name, is_source) = match self.load(file) {
+                SourcePlace::Traced { name, .. } => (name, true),
+                _ if self.is_reference && !is_of_the_toolchain(&file.path) => {
+                    (file.path.display().to_string(), false)
+                }
+                _ => continue,
+            };
             let split = self.split_functions(&name, &functions);
+            // A reference's own copy of the function is traced wherever it was compiled from.
+            if !is_source && split.is_empty() {
+                continue;
+            }
             functions.retain(|(slot, traced)| {
                 self.registry.filter.traces(&traced.function.name) || split.contains(slot)
             });

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use zip::ZipArchive;
 
 use super::modules::is_package;
-use super::packages::{InstalledCopies, PackageFinder};
+use super::packages::{InstalledCopies, PackageFinder, locate_other_version};
 use super::rewriter::{Interpreter, RewriteRequest, Rewriter, Rewritten};
 use crate::cache::CHECKOUTS;
 use crate::code_registry::CodeRegistry;
@@ -39,6 +39,7 @@ pub fn start(socket: &Path, context: &ProbeContext, probe_files: &Path) -> Resul
         answers: FxHashMap::default(),
         packages: PackageFinder::default(),
         copies: InstalledCopies::default(),
+        compared_function: context.setup.compared_function.clone(),
     };
     SocketServer::start(socket, move |stream| server.serve(stream))
 }
@@ -53,6 +54,7 @@ struct CodeServer {
     answers: FxHashMap<Digest, Vec<u8>>,
     packages: PackageFinder,
     copies: InstalledCopies,
+    compared_function: Option<String>,
 }
 
 impl CodeServer {
@@ -66,7 +68,12 @@ impl CodeServer {
     fn answer(&mut self, question: &[u8]) -> Option<&[u8]> {
         let words: Vec<_> = question.splitn(6, |&byte| byte == 0).collect();
         let [role, executable, version, &[optimize], path, rest] = words[..] else { return None };
-        let path = &self.copies.original(Path::new(OsStr::from_bytes(path)), &self.registry);
+        let path = Path::new(OsStr::from_bytes(path));
+        let path = &match self.compared_function {
+            // What a reference has installed is meant to differ from the sources.
+            Some(_) => path.to_owned(),
+            None => self.copies.original(path, &self.registry),
+        };
         let interpreter = &Interpreter {
             executable: OsStr::from_bytes(executable).to_owned(),
             version: version.to_vec(),
@@ -127,7 +134,9 @@ impl CodeServer {
             let place = self.registry.sources.locate(path);
             match in_package.filter(|_| !place.is_traced()).unwrap_or(place) {
                 traced @ SourcePlace::Traced { .. } => traced,
-                other => self.packages.locate_split(path, &self.registry).unwrap_or(other),
+                other => (self.packages.locate_split(path, &self.registry))
+                    .or_else(|| locate_other_version(path, self.compared_function.as_ref()?))
+                    .unwrap_or(other),
             }
         });
         let SourcePlace::Traced { name, folder } = place else { return None };

@@ -100,6 +100,18 @@ impl PackageFinder {
     }
 }
 
+/// For a file that is not among the sources: its place, if it may define another version of the
+/// function with this qualified name. It may have moved within its package.
+pub fn locate_other_version(file: &Path, function: &str) -> Option<SourcePlace> {
+    let (outer, name) = function.rsplit_once('.')?;
+    let folder = import_folder(file)?;
+    let below = file.strip_prefix(folder).ok()?;
+    let top = Path::new(below.iter().next()?).file_stem()?;
+    let may_define = outer.split('.').any(|part| top == part)
+        && read_text(file).contains(&format!("def {name}"));
+    may_define.then(|| traced_below(folder, below))
+}
+
 fn traced_below(folder: &Path, below: &Path) -> SourcePlace {
     SourcePlace::Traced { name: below.to_string_lossy().into(), folder: folder.into() }
 }

@@ -148,14 +148,14 @@ fn a_function_of_a_script_is_called_again_without_the_work_of_the_script() {
 
 #[test]
 #[ignore = "slow; run scripts/test"]
-fn a_fix_is_checked_by_calling_the_function_alone_even_with_a_new_parameter() {
+fn a_fix_is_checked_by_running_the_command_even_with_a_new_parameter() {
     let project = labelled(JOB);
     assert_eq!(verdict(&project, ""), "rejected");
     mend(&project);
     assert_eq!(verdict(&project, ""), "accepted");
     project.edit("pricing.py", "(qty, price)", "(qty, price, digits=2)");
     assert_eq!(verdict(&project, "--reference right:price_of"), "accepted");
-    assert_eq!(starts(&project), 1);
+    assert_eq!(starts(&project), 4);
     project.edit("pricing.py", "qty >= 10", "qty >= 7");
     assert_eq!(verdict(&project, ""), "rejected");
 }
@@ -186,13 +186,159 @@ fn a_fix_that_needs_something_from_the_command_is_not_blamed_for_being_called_al
 
 #[test]
 #[ignore = "slow; run scripts/test"]
-fn an_edit_to_the_command_makes_it_run_though_every_call_can_be_made_alone() {
+fn an_edit_to_the_command_is_checked_though_every_call_can_be_made_alone() {
     let project = labelled(JOB);
     mend(&project);
     project.edit("job.py", "\"TAX\", 0", "\"TAX\", 1");
     assert_eq!(verdict(&project, ""), "rejected");
     project.write("job.py", "def (");
     project.run("check-fix").exited(3);
+}
+
+#[test]
+#[ignore = "slow; run scripts/test"]
+fn a_fix_that_begins_to_read_what_the_command_sets_up_is_rejected() {
+    let project = shop();
+    project.edit("job.py", "words =", "pricing.SETTINGS['fee'] = 1\nwords =");
+    project.ok(&format!("record {JOB}"));
+    project.ok("label --reference right:price_of");
+    mend(&project);
+    project.edit("pricing.py", "return amount", "return SETTINGS.get('fee', 0) + amount");
+    assert_eq!(verdict(&project, ""), "rejected");
+}
+
+#[test]
+#[ignore = "slow; run scripts/test"]
+fn a_fix_is_checked_alone_if_the_command_makes_no_call_or_is_gone() {
+    let project = labelled(JOB);
+    mend(&project);
+    project.edit("job.py", "in words:", "in []:");
+    project.ok("check-fix").said("warning[called-alone]");
+    std::fs::remove_file(project.path("job.py")).unwrap();
+    project.ok("check-fix").said("warning[called-alone]");
+    project.edit("pricing.py", "qty >= 10", "qty >= 7");
+    assert_eq!(verdict(&project, ""), "rejected");
+}
+
+#[test]
+#[ignore = "slow; run scripts/test"]
+fn a_diff_sees_the_order_of_a_map_beside_another_change() {
+    for map in ["dict", "collections.OrderedDict"] {
+        let project = Project::empty();
+        let cache = format!(
+            "import collections\nclass Cache:\n    def get(self, key):\n        self.hits += 1\n        \
+             self.items[key] = self.items[key]\ncache = Cache()\n\
+             cache.hits, cache.items = 0, {map}(a=1, b=2)\ncache.get('a')\n"
+        );
+        project.write("cache.py", cache);
+        project.commit();
+        project.edit("cache.py", "= self.items[key]", "= self.items.pop(key)");
+        project.run("diff --base HEAD --each Cache.get -- python3 cache.py").exited(1);
+    }
+}
+
+#[test]
+#[ignore = "slow; run scripts/test"]
+fn a_diff_notes_that_only_the_output_of_the_command_changed() {
+    let (project, diff) = (shop(), format!("diff --base HEAD {JOB}"));
+    project.commit();
+    project.edit("pricing.py", "qty > 10", "qty >= 11");
+    assert!(!project.ok(&diff).stdout.contains("own output"));
+    project.edit("job.py", "print(", "print('total', ");
+    project.ok(&diff).printed("The command's own output differs");
+}
+
+#[test]
+#[ignore = "slow; run scripts/test"]
+fn the_copy_of_the_function_that_a_reference_has_installed_is_traced() {
+    for (function, folder) in [
+        ("total", "old/lib/site-packages"),
+        ("shop:total", "old/lib/site-packages"),
+        ("total", ".old"),
+    ] {
+        let project = shop();
+        let (pricing, job) = (project.read("pricing.py"), project.read("job.py"));
+        std::fs::remove_file(project.path("pricing.py")).unwrap();
+        project.write("job.py", job.replace("import pricing", "from shop import pricing"));
+        for (folder, test) in [("src", "> 10"), (folder, ">= 10")] {
+            project.write(&format!("{folder}/shop/__init__.py"), "");
+            project.write(&format!("{folder}/shop/pricing.py"), pricing.replace("> 10", test));
+            let script = format!("PYTHONPATH=$PYTHONPATH:{folder} python3 job.py 3 10 12\n");
+            project.write(if folder == "src" { "new.sh" } else { "old.sh" }, script);
+        }
+        project.ok(&format!("record --each {function} -- sh new.sh"));
+        let labelled = project.ok("label --reference 'sh old.sh'");
+        assert!(!labelled.stderr.contains("untraced"), "{labelled:#?}");
+        assert_eq!(failing(&project), (vec![10], 3), "{function} in {folder}");
+        project.edit("src/shop/pricing.py", "> 10", ">= 10");
+        assert_eq!(verdict(&project, "--reference 'sh old.sh'"), "accepted");
+    }
+}
+
+#[test]
+#[ignore = "needs clang; run scripts/test"]
+fn a_compiled_reference_is_traced_wherever_its_sources_are() {
+    let (project, other) = (Project::empty(), Project::empty());
+    for (project, test) in [(&project, ">"), (&other, ">=")] {
+        let source = format!(
+            "int total(int qty) {{ return qty {test} 10 ? 9 * qty : 10 * qty; }}\n\
+             int main(void) {{ for (int qty = 9; qty < 12; qty++) total(qty); }}\n"
+        );
+        project.write("shop.c", source);
+        project.ok("cc -o shop shop.c");
+    }
+    project.ok("record --each shop.c:total -- ./shop");
+    project.ok(&format!("label --reference {}", other.path("shop").display()));
+    assert_eq!(failing(&project), (vec![10], 3));
+}
+
+#[test]
+#[ignore = "slow; run scripts/test"]
+fn a_reference_that_ignores_the_call_is_refused() {
+    let project = labelled(JOB);
+    mend(&project);
+    for command in ["label", "check-fix"] {
+        for reference in ["echo 300", "false", "sh -c \"echo 300\" {}", "date +%s%N"] {
+            let ran = project.run(&format!("{command} --reference '{reference}'"));
+            ran.exited(2).said("made no call");
+        }
+    }
+    // This one reads each call, and they all have one result.
+    project.write("flat.py", "import json, sys\njson.load(sys.stdin)\nprint(300)\n");
+    project.ok("label --reference 'python3 flat.py'");
+}
+
+#[test]
+#[ignore = "slow; run scripts/test"]
+fn only_a_whole_command_labels_a_generator_that_was_closed_early() {
+    let project = Project::empty();
+    project.write("steps.py", "def upto(qty):\n    yield from range(qty)\n");
+    project.write("job.py", "from steps import upto\nlist(upto(2))\nnext(upto(3))\n");
+    project.ok("record --each upto -- python3 job.py");
+    project.ok("label --reference steps:upto").said("closed the generator early");
+    assert_eq!(failing(&project), (vec![], 1));
+    project.ok("label --reference 'python3 job.py'");
+    assert_eq!(failing(&project), (vec![], 2));
+}
+
+#[test]
+#[ignore = "slow; run scripts/test"]
+fn the_names_of_one_function_are_one_capture() {
+    let project = Project::empty();
+    project.write("shop/__init__.py", "");
+    project.write("shop/pricing.py", shop().read("pricing.py"));
+    project.write("right.py", shop().read("right.py"));
+    for (at, name) in ["total", "shop.pricing:total", "shop:total"].iter().enumerate() {
+        let job = format!("from shop.pricing import total\ntotal({at}, 100); total(10, 10{at})\n");
+        project.write(&format!("job{at}.py"), job);
+        project.ok(&format!("record --each {name} -- python3 job{at}.py"));
+    }
+    project.ok("label --reference right:price_of");
+    assert_eq!(failing(&project), (vec![10; 3], 6));
+    assert!(!project.ok("learn").stderr.contains("mixed-captures"));
+    let judged = project.run("--json judge").json();
+    assert_eq!(judged.as_array().unwrap().len(), 6);
+    assert!(!judged.to_string().contains("other-capture"), "{judged}");
 }
 
 #[test]
@@ -212,7 +358,7 @@ fn a_jvm_method_is_called_again_for_a_reference_and_a_fix() {
     assert_eq!(failing(&project), (vec![10], 3));
     project.edit("src/shop/Price.java", "qty > 10", "qty >= 10");
     project.javac("src/shop/Price.java");
-    assert_eq!((verdict(&project, "").as_str(), starts(&project)), ("accepted", 1));
+    assert_eq!((verdict(&project, "").as_str(), starts(&project)), ("accepted", 2));
 }
 
 #[test]

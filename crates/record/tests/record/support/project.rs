@@ -65,6 +65,7 @@ impl<T: Tool> Project<T> {
             rows: runsayer_record::RowOptions::new(|_| unreachable!("no test here splits a table")),
             most_parts: runsayer_record::MOST_PARTS,
             examples: true,
+            compared_function: None,
             comparison: Default::default(),
             runsayer: option_env!("CARGO_BIN_EXE_runsayer").unwrap_or_default().into(),
         };
