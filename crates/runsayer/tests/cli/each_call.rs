@@ -345,3 +345,19 @@ fn a_function_that_is_not_there_or_not_called_is_an_error_that_says_so() {
     project.run("record --each 'shop:*' -- python3 job.py").exited(2).said("names no one function");
     assert!(!project.path(".runsayer").exists());
 }
+
+#[test]
+fn a_graph_of_objects_with_hashes_is_kept_whole() {
+    let project = Project::empty();
+    project.write(
+        "graph.py",
+        "class Node:\n    def __hash__(self): return 0\n\
+         def size(nodes): return len(nodes)\n\
+         nodes = [Node() for _ in range(14)]\n\
+         for node in nodes: node.others = tuple(nodes)\n\
+         size(nodes)\n",
+    );
+    let recorded = project.json("record --each size -- python3 graph.py");
+    let shown = project.json(&format!("show {}", recorded["runs"][0]["run"].as_str().unwrap()));
+    assert_eq!(shown["input"].as_str().unwrap().matches("Node").count(), 14);
+}

@@ -18,6 +18,8 @@ const TOO_DEEP: &[u8] = br#"{"$uncomparable":"too deep"}"#;
 const UNREADABLE: &[u8] = br#"{"$uncomparable":"unreadable"}"#;
 /// A set's items are sorted by this many of their levels.
 const LEVELS_TO_SORT_BY: usize = 4;
+/// In bytes.
+const LARGEST_COPY: usize = 4096;
 
 /// Where a value stands in the document.
 #[derive(Clone)]
@@ -47,6 +49,8 @@ pub struct WholeWriter {
     places: Vec<Place>,
     /// The objects that appear only once, with their places. They are kept alive meanwhile.
     seen: ByAddress<(Owned, usize)>,
+    /// How many it has written.
+    references: usize,
     /// At this length of `out`, the value at hand is too large.
     end: usize,
 }
@@ -54,7 +58,7 @@ pub struct WholeWriter {
 impl WholeWriter {
     pub fn new(describe_type: Object) -> Self {
         let (out, places, seen) = Default::default();
-        Self { out, has_mutable: false, describe_type, places, seen, end: 0 }
+        Self { out, has_mutable: false, describe_type, places, seen, references: 0, end: 0 }
     }
 
     pub fn clear(&mut self) {
@@ -131,6 +135,7 @@ impl WholeWriter {
             self.items(value.tuple_items(), inner)?;
             self.out.push(b'}');
         } else if let Some(&(_, first)) = self.seen.get(&value) {
+            self.references += 1;
             self.out.extend(br#"{"$ref":""#);
             self.pointer(first);
             self.out.extend(br#""}"#);
@@ -157,7 +162,7 @@ impl WholeWriter {
             return self.description(None, place);
         };
         let &[name, reader, is_value] = description.tuple_items() else { return Some(()) };
-        let places = self.places.len();
+        let (places, start, references) = (self.places.len(), self.out.len(), self.references);
         if kind.is(&api::PyFrozenSet_Type) {
             self.set(b"frozenset", value, place)?;
         } else if reader != Object::none() {
@@ -169,8 +174,10 @@ impl WholeWriter {
             value.instance_dict().iter().try_for_each(|fields| self.fields(**fields, own))?;
             self.out.push(b'}');
         }
-        // Whether two equal values are one object is chance, so only a cycle refers to it.
-        if is_value == Object::bool(true) || self.places.len() == places {
+        // Whether two equal values are one object is chance, so a small one is written again. The
+        // nodes of a graph would be written once for each way to them.
+        let is_small = self.references == references && self.out.len() - start <= LARGEST_COPY;
+        if is_value == Object::bool(true) && is_small || self.places.len() == places {
             self.seen.remove(&value);
         }
         Some(())
