@@ -23,6 +23,7 @@ pub mod learners;
 pub mod mixed;
 pub mod oracle;
 pub mod pool;
+pub mod search;
 pub mod simulation;
 mod suspects;
 pub mod telling_values;

@@ -42,6 +42,8 @@ pub struct DiffDocument {
     /// With `--rows`: what changed in the table.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rows: Option<DiffRowsSummary>,
+    /// With `--base`, unless nothing is traced.
+    pub search: Option<DiffSearchSummary>,
     /// The old version.
     pub base: DiffBaseSummary,
     /// Each changed run's old and new result.
@@ -114,6 +116,54 @@ pub struct ResultExcerpt {
     pub length: u64,
     /// How it ended, such as `exit 0`.
     pub ended: String,
+}
+
+/// What a diff knows of the changed code, beyond the results of its command.
+#[derive(Serialize, JsonSchema)]
+pub struct DiffSearchSummary {
+    /// By qualified name.
+    pub changed_functions: BTreeSet<String>,
+    /// How many calls the search made on both versions.
+    pub calls: usize,
+    /// The smallest call for each change that it found. Each is also among the changed runs.
+    pub examples: Vec<FoundExampleRow>,
+    /// Differences that no user may ever meet. They need no approval.
+    pub set_apart: Vec<FoundExampleRow>,
+    /// What varies from run to run, and so was not compared.
+    pub flaky: BTreeSet<String>,
+    /// The functions whose calls confinement stopped.
+    pub stopped: BTreeSet<String>,
+    /// Why the search could not run.
+    pub obstacle: Option<String>,
+    /// By file: the changed lines that nothing ran. A file that was never loaded has none.
+    pub unreached: BTreeMap<String, BTreeSet<u32>>,
+    /// The new or edited tests that tell the versions apart.
+    pub new_tests_failing_on_base: Vec<String>,
+    /// The new tests that do not.
+    pub new_tests_passing_on_base: Vec<String>,
+    /// The new tests that the base cannot load or skips.
+    pub new_tests_not_run_on_base: Vec<String>,
+}
+
+/// A call on which two versions differ.
+#[derive(Serialize, JsonSchema)]
+pub struct FoundExampleRow {
+    /// Its name.
+    pub run: String,
+    /// The qualified name of the function that it calls.
+    pub function: String,
+    /// `result`, `state`, `now-raises`, `no-longer-raises`, `other-error`, `now-endless` or `now-ends`.
+    pub kind: &'static str,
+    /// Source that makes the call.
+    pub code: String,
+    /// The part that differs, in the base.
+    pub before: String,
+    /// The same, now.
+    pub after: String,
+    /// The changed functions that it goes through.
+    pub through: BTreeSet<String>,
+    /// Why it does not count: `unexpected-type`, `private` or `chance`.
+    pub set_apart: Option<&'static str>,
 }
 
 /// Whether a fix is accepted, and why.

@@ -32,7 +32,7 @@ pub fn reductions(input: &[u8], fixed: &FixedParts) -> Vec<Splice> {
 }
 
 /// All of so many items, each half of them, each quarter, and so on.
-fn chunks(count: usize) -> impl Iterator<Item = Span> {
+pub(crate) fn chunks(count: usize) -> impl Iterator<Item = Span> {
     let halved = |&size: &usize| (size > 1).then(|| size.div_ceil(2));
     let sizes = std::iter::successors(Some(count.max(1)), halved);
     let sizes = sizes.take_while(move |size| count / size <= MOST_CHUNKS);
@@ -43,7 +43,7 @@ fn reduce_list(items: &[Span]) -> Vec<Splice> {
     chunks(items.len()).map(|gone| Splice::removal(with_separator(items, gone))).collect()
 }
 
-fn reduce_text(text: &str) -> Vec<Splice> {
+pub(crate) fn reduce_text(text: &str) -> Vec<Splice> {
     let lists = separators(text).into_iter().map(|separator| pieces(text, separator));
     let mut splices: Vec<_> = lists.flat_map(|items| reduce_list(&items)).collect();
     let tokens = tokens(text);

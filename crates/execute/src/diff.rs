@@ -5,16 +5,17 @@ use std::path::Path;
 
 use runsayer_job::gate::{CheckOutcome, Finding, Gate};
 use runsayer_job::{Error, runs};
-use runsayer_store::{EffectiveLabel, Entry, Label, Mark, Origin, Store};
+use runsayer_store::{EffectiveLabel, Entry, Label, LabelSubject, Mark, Origin, Store};
 use runsayer_trace::{Behaviour, Digest, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::change::BehaviourChange;
 use crate::parts::rows::RowNotes;
+use crate::search::{FoundExample, SearchFindings};
 use crate::side_store::SideStore;
 
 /// Raise it when [`Diff`] changes.
-const CACHE_LAYOUT: u64 = 5;
+const CACHE_LAYOUT: u64 = 16;
 
 /// The result of comparing a base with the working tree.
 #[derive(Debug, Serialize, Deserialize)]
@@ -50,6 +51,8 @@ pub struct Diff {
     pub if_unchecked: String,
     /// If the runs are calls, requests or rows.
     pub parts: Option<PartNotes>,
+    /// If traced code has changed. Its examples are among the changed runs, each in a group.
+    pub search: Option<SearchFindings>,
 }
 
 /// What a diff of calls, requests or rows knows besides its runs.
@@ -71,6 +74,15 @@ pub struct PartNotes {
 impl Diff {
     pub fn rows(&self) -> Option<&RowNotes> {
         self.parts.as_ref()?.rows.as_ref()
+    }
+
+    /// The example that the search found, if this changed run is one.
+    pub fn found(&self, run: &str) -> Option<&FoundExample> {
+        self.search.as_ref()?.examples.get(run)
+    }
+
+    fn subject_of_found(&self, run: &str) -> Option<LabelSubject> {
+        self.search.as_ref()?.subject(run)
     }
 
     pub fn is_approved(&self, run: &str) -> bool {
@@ -114,7 +126,10 @@ impl Diff {
                         None => runs::label_of_same(store, &names, (entry, owner), counts)?,
                     }
                 }
-                None => store.label_of_absence(run)?,
+                None => store.label_without_run(
+                    run,
+                    self.subject_of_found(run).unwrap_or(LabelSubject::ABSENCE),
+                )?,
             };
             verdicts.extend(label.and_then(|label| Some((run.clone(), label.mark.verdict()?))));
         }
@@ -195,6 +210,9 @@ pub struct LatestDiff {
     pub others: Vec<String>,
     /// Those of the others that are no longer run.
     pub vanished: BTreeSet<String>,
+    /// The digests that an approval of each example of the search is about. Those have no run.
+    #[serde(default)]
+    pub found: BTreeMap<String, (Digest, Digest)>,
     /// The digests of the input and the new behaviour of every run, changed or not.
     shown: BTreeMap<String, (Digest, Digest)>,
     /// Whether those runs are the store's own by now.
@@ -206,12 +224,17 @@ pub struct LatestDiff {
 impl LatestDiff {
     /// The whole diff is only cached, for a report.
     pub fn keep(store: &Store, diff: &Diff, new: &[Entry], is_adopted: bool) -> Result<(), Error> {
+        let found = |run: &String| {
+            diff.subject_of_found(run)
+                .map(|subject| (run.clone(), (subject.input, subject.behaviour)))
+        };
         let latest = Self {
             digest: diff.digest(),
             groups: diff.groups.iter().map(|group| group.runs.clone()).collect(),
             unexplained: diff.unexplained.clone(),
             others: diff.others().map(|(run, _)| run.clone()).collect(),
             vanished: diff.vanished.clone(),
+            found: diff.changed.keys().filter_map(found).collect(),
             shown: new.iter().map(|run| (run.name.clone(), (run.input, run.behaviour))).collect(),
             is_adopted,
             new_names: HashMap::new(),

@@ -225,7 +225,7 @@ impl RecordOptions {
             Some(Split::Calls(function)) => self.each = Some(function),
             Some(Split::Requests) => self.each = Some("request".to_owned()),
             Some(Split::Rows(key)) => self.rows = Some(key),
-            None => {}
+            Some(Split::Searched) | None => {}
         }
         self
     }

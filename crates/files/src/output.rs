@@ -114,6 +114,15 @@ impl OutputFile {
         Self::replacing(path, kind, |_| false)
     }
 
+    /// The name says which language the tests are in.
+    pub fn of_tests(path: &Path) -> Result<Self, Error> {
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("py") => Self::new(path, FileKind::PythonTests),
+            Some("java") => Self::new(path, FileKind::JavaTests),
+            _ => Err(Error::in_file(path, "tests are written as .py or .java; name such a file")),
+        }
+    }
+
     /// The same, and it also replaces a file without a seal that the caller knows to be runsayer's.
     pub fn replacing(
         path: &Path,

@@ -59,6 +59,8 @@ pub enum Warning {
     RunsStopped { runs: NameList, refusal: String },
     #[error("another `diff`, `check-fix` or `mutate` is using this store; waiting for it to end")]
     StoreBusy,
+    #[error("there is no example to make a test of, so {} is not written", file.display())]
+    NothingToEmit { file: std::path::PathBuf },
     #[error("only a sample of the calls was kept: {runs}; record with --exact to keep all")]
     CallsSampled { runs: NameList },
     #[error("no label for {runs}: {cause}")]
@@ -139,6 +141,7 @@ impl Warning {
             Self::RunsReplaced { .. } => "runs-replaced",
             Self::RunsStopped { .. } => "runs-stopped",
             Self::StoreBusy => "store-busy",
+            Self::NothingToEmit { .. } => "nothing-to-emit",
             Self::CallsSampled { .. } => "calls-sampled",
             Self::NotLabelled { .. } => "not-labelled",
             Self::EveryRunFails { .. } => "every-run-fails",

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use runsayer_trace::{Exit, Repetition, Run, StartMode, Units};
+use runsayer_trace::{Exit, Repetition, Run, Split, StartMode, Units};
 use tracing::debug;
 
 use crate::dependencies::{DependencyTracker, DependencyWatcher};
@@ -96,7 +96,10 @@ pub fn record_on_demand<T>(
         }
         pool.insert(WorkerPool::start(&recorder, cases, &mut emitter)?)
             .record(cases, &mut emitter)?;
-        recorder.shorter_timeout.get_or_init(|| shorter_timeout(recorder.slowest()));
+        // A search's driver has a limit for each of its calls.
+        if setup.capture.split != Some(Split::Searched) {
+            recorder.shorter_timeout.get_or_init(|| shorter_timeout(recorder.slowest()));
+        }
         emitter.finish(None)
     }))
 }

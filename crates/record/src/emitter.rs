@@ -212,6 +212,11 @@ impl<'a> RunEmitter<'a> {
             let found = found.unwrap_or_else(|| http::tidy(&mut run, &self.recorder.redaction));
             return self.prepare_knowing(run, Some(found));
         }
+        // A mask on one side would be a difference. A search masks the few runs that it keeps.
+        if self.recorder.setup.capture.split == Some(Split::Searched) {
+            run.name = String::from_utf8_lossy(&run.input).into();
+            return Box::new(run);
+        }
         let mut run = self.prepare(run);
         if run.name.is_empty() {
             run.name = name_of_call(&run, &self.recorder.registry.units());

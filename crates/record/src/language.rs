@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
-use runsayer_trace::{Digest, Output, Trace, Unit};
+use runsayer_trace::call_outcome::{CallOutcome, ExampleTest};
+use runsayer_trace::term::CallTerm;
+use runsayer_trace::{Digest, Output, StartMode, Trace, Unit};
 
 use crate::code_registry::CodeRegistry;
 use crate::error::Result;
@@ -49,6 +51,11 @@ pub trait Language: Sync {
 
     /// The call of a function that was recorded, if it is of this language and can be made alone.
     fn call_of(&self, _recorded: &RecordedFunction) -> Option<FunctionCall> {
+        None
+    }
+
+    /// For a language whose calls can be noted, edited and made again.
+    fn search(&self) -> Option<&dyn SearchLanguage> {
         None
     }
 
@@ -147,6 +154,43 @@ pub trait Probe: Sync {
     fn can_fork(&self) -> bool {
         true
     }
+}
+
+/// What a search for a changed behaviour needs of a language, besides a probe that notes calls.
+pub trait SearchLanguage: Sync {
+    fn has_unit(&self, unit: &Unit) -> bool;
+
+    /// The command that makes the calls on its stdin.
+    fn driver(&self, request: &DriverRequest) -> Result<SearchDriver>;
+
+    /// One line for the driver.
+    fn driver_input(&self, call: &CallTerm) -> String;
+
+    /// Code that makes the call, for a person to read and to run.
+    fn source(&self, call: &CallTerm, outcome: &CallOutcome) -> String;
+
+    /// A file of tests that need no runsayer. `file` is where it is going to lie.
+    fn test_file(&self, tests: &[ExampleTest], file: &Path) -> String;
+}
+
+pub struct SearchDriver {
+    pub words: Vec<OsString>,
+    pub environment: Environment,
+    pub start_mode: StartMode,
+}
+
+#[derive(Clone, Copy)]
+pub struct DriverRequest<'r> {
+    /// That of the user's command, in the version to be called.
+    pub setup: &'r RecordingSetup,
+    /// What the probe noted about the process whose calls it saw.
+    pub launch: &'r [String],
+    /// The project's modules that the calls name.
+    pub modules: &'r BTreeSet<String>,
+    /// The time at which both versions' clocks stand, in seconds since 1970.
+    pub moment: u64,
+    /// Seeds what the runtime leaves to chance, such as the order of a set.
+    pub seed: u32,
 }
 
 /// Where to look for the function that `--call` names.

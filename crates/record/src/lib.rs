@@ -37,6 +37,7 @@ mod recorder;
 mod replay;
 mod rows;
 mod scratch;
+pub mod search;
 mod setup;
 mod socket_server;
 mod sources;
@@ -59,7 +60,9 @@ pub use invocation::placeholders;
 pub use json_child::{JsonChild, NoAnswer};
 pub use jvm::archive::Archives;
 pub use jvm::call::java_command;
-pub use language::{CheckoutRedirect, CodeVariable, CompiledSource, ModuleSystem};
+pub use language::{
+    CheckoutRedirect, CodeVariable, CompiledSource, DriverRequest, ModuleSystem, SearchLanguage,
+};
 pub use languages::{
     code_variable, is_installed, is_module, module_systems, source_in, toolchains,
     without_module_extension,

@@ -30,7 +30,7 @@ impl Probes {
             (option::IGNORE_ASSERTIONS, capture.ignore_assertions),
             (option::TESTS, context.splits_tests),
             (option::EXAMPLES, context.setup.examples),
-            (option::CALLS, matches!(capture.split, Some(Split::Calls(_) | Split::Rows(_)))),
+            (option::CALLS, capture.split.as_ref().is_some_and(|split| *split != Split::Requests)),
             (option::REQUESTS, capture.split == Some(Split::Requests)),
         ];
         let options =

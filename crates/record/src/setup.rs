@@ -60,7 +60,7 @@ pub struct RecordingSetup {
 
 impl RecordingSetup {
     /// What keeps the secrets out of its runs.
-    pub(crate) fn redaction(&self) -> Result<Redaction> {
+    pub fn redaction(&self) -> Result<Redaction> {
         let redaction = Redaction::new(&self.capture.redact).map_err(Error::BadName)?;
         let redaction = redaction.with_environment(self.environment.iter().cloned());
         let redaction = redaction.with_scrub(self.comparison.scrub_patterns());

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::sync_channel;
 use std::time::{Duration, Instant};
 
-use runsayer_trace::{Exit, StartMode};
+use runsayer_trace::{Exit, Split, StartMode};
 use tracing::{debug, trace};
 
 use crate::access_control::AccessControl;
@@ -31,7 +31,9 @@ pub fn checks(setup: &RecordingSetup) -> usize {
     let has_a_fault = matches!(setup.mutating, MutationMode::Seed(_));
     // A job may take long, so it is run once.
     let is_a_job = setup.capture.row_key().is_some();
-    if has_a_fault || is_a_job || setup.repeat > 1 { 0 } else { MOST_CHECKS }
+    // A search repeats what it finds, each in a process of its own.
+    let is_a_search = setup.capture.split == Some(Split::Searched);
+    if has_a_fault || is_a_job || is_a_search || setup.repeat > 1 { 0 } else { MOST_CHECKS }
 }
 
 /// Each worker gets a thread. `receive` is called on this one, and says whether to go on.

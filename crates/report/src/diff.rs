@@ -4,12 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 
 use runsayer_api as api;
 use runsayer_execute::diff::{ChangeGroup, Diff, PartNotes, RuleLine};
+use runsayer_execute::search::FoundExample;
 use runsayer_job::gate::Finding;
 use runsayer_trace::Verdict;
 use runsayer_workflow::approve::ChosenRuns;
 
 use crate::summary::{CheckMessage, GateDetails, code, table};
-use crate::{change, escape, row_changes, words};
+use crate::{change, escape, excerpt, row_changes, search, words};
 
 /// How many of a group's runs are shown when someone is asked about it.
 const EXAMPLES: usize = 2;
@@ -51,7 +52,17 @@ impl DiffSection<'_> {
         self.runs.iter().all(|run| self.diff.verdicts.contains_key(run))
     }
 
+    /// The example, if the search found this group.
+    fn found(&self) -> Option<&FoundExample> {
+        self.diff.found(self.runs.first()?)
+    }
+
     pub fn title(&self) -> String {
+        if let (Some(example), Some(group)) = (self.found(), self.group) {
+            let rule =
+                (!group.when.is_empty()).then(|| format!(" where {}", escape::line(&rule(group))));
+            return search::title(example) + &rule.unwrap_or_default();
+        }
         match self.group {
             None => "unexplained".to_owned(),
             Some(group) if group.when.is_empty() => "whatever the input".to_owned(),
@@ -137,6 +148,7 @@ pub(crate) fn notes(diff: &Diff) -> String {
     }
     text.extend(diff.parts.iter().flat_map(notes_on_parts));
     text.extend(row_changes::note(diff));
+    text.extend(diff.search.as_ref().map(search::notes));
     if !diff.held_out.is_empty() {
         let held = |runs: &mut dyn Iterator<Item = &String>| {
             BTreeSet::from_iter(runs.filter(|run| diff.held_out.contains(*run))).len()
@@ -187,13 +199,25 @@ pub fn text(diff: &Diff) -> String {
         let remarks: Vec<_> = group.into_iter().chain(section.remarks()).collect();
         let remarks =
             if remarks.is_empty() { String::new() } else { format!("   ({})", remarks.join("; ")) };
-        text += &format!("  {:width$}  e.g. {}{remarks}\n", "", section.first_example());
+        match section.found() {
+            Some(example) => {
+                text += &format!("  {:width$}  found by the search{remarks}\n", "");
+                text += &excerpt::indented(&search::example_lines(example), &" ".repeat(width + 4));
+            }
+            None => {
+                text += &format!("  {:width$}  e.g. {}{remarks}\n", "", section.first_example())
+            }
+        }
     }
     for (run, what) in others(diff).take(MOST_OTHERS) {
         text += &format!("  {}: {what}\n", escape::line(run));
     }
     let left_out = others(diff).count().saturating_sub(MOST_OTHERS);
-    text + &words::and_more("  ", left_out, "--json lists every run") + &notes(diff)
+    text += &words::and_more("  ", left_out, "--json lists every run");
+    for (heading, example) in search::set_apart(diff) {
+        text += &format!("{heading}\n{}", excerpt::indented(&search::example_lines(example), "  "));
+    }
+    text + &notes(diff)
 }
 
 /// The runs that need approval and are in no group, each with what is the matter.
@@ -223,7 +247,10 @@ pub fn next_steps(diff: &Diff, tool: &str) -> String {
 
 pub fn json(diff: &Diff) -> api::DiffDocument {
     let group = |group: &ChangeGroup| api::DiffGroupRow {
-        rule: rule(group),
+        rule: match diff.found(&group.runs[0]) {
+            Some(example) if group.when.is_empty() => search::title(example),
+            _ => rule(group),
+        },
         runs: group.runs.clone(),
         unchanged: group.unchanged.clone(),
         places: places(group),
@@ -253,6 +280,7 @@ pub fn json(diff: &Diff) -> api::DiffDocument {
         left_out: diff.parts.iter().flat_map(|parts| parts.left_out).max().unwrap_or(0),
         failed_commands: diff.parts.iter().flat_map(|parts| parts.failures.clone()).collect(),
         rows: row_changes::json(diff),
+        search: diff.search.as_ref().map(search::json),
         base: api::DiffBaseSummary { commit: diff.commit.clone(), cached: diff.is_base_cached },
         changes: diff.changed.values().map(change::json).collect(),
     }

@@ -24,6 +24,7 @@ pub mod refine;
 pub mod review;
 mod row_changes;
 pub mod runs;
+mod search;
 mod sections;
 pub mod setup;
 pub mod show;

@@ -1,7 +1,5 @@
 //! One run in detail.
 
-use std::collections::BTreeSet;
-
 use runsayer_api as api;
 use runsayer_job::runs::RunDetails;
 use runsayer_learn::SiteValues;
@@ -45,10 +43,9 @@ pub fn text(details: &RunDetails, all: bool) -> String {
         section("On the way", excerpt::abridged(values, &limits));
     }
     section("Calls", call_tree(details, if all { usize::MAX } else { MOST_CALLS }, limits.width));
-    let files =
-        run.trace.lines(units).into_iter().map(|(path, lines)| {
-            escape::clipped(&format!("{path}: {}", ranges(&lines)), limits.width)
-        });
+    let files = run.trace.lines(units).into_iter().map(|(path, lines)| {
+        escape::clipped(&format!("{path}: {}", words::ranges(&lines)), limits.width)
+    });
     section("Lines", excerpt::abridged(files.collect(), &limits));
     if history.len() > 1 {
         let labels = history.iter().map(words::label).collect();
@@ -66,16 +63,6 @@ fn output_title(behaviour: &Behaviour) -> &'static str {
         Behaviour { file: Some(_), .. } => "File",
         _ => "Stdout",
     }
-}
-
-/// As in `1-3, 7`.
-fn ranges(lines: &BTreeSet<u32>) -> String {
-    let lines: Vec<_> = lines.iter().copied().collect();
-    let ranges = lines.chunk_by(|a, b| a + 1 == *b).map(|range| match range {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => range[0].to_string(),
-    });
-    ranges.collect::<Vec<_>>().join(", ")
 }
 
 /// Up to `most` calls, as an indented tree.

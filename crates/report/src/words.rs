@@ -30,6 +30,16 @@ pub fn run_argument(name: &str) -> String {
     format!("{end_of_options}{}", escape::shell_word(name))
 }
 
+/// As in `1-3, 7`.
+pub(crate) fn ranges(lines: &std::collections::BTreeSet<u32>) -> String {
+    let lines: Vec<_> = lines.iter().copied().collect();
+    let ranges = lines.chunk_by(|a, b| a + 1 == *b).map(|range| match range {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => range[0].to_string(),
+    });
+    ranges.collect::<Vec<_>>().join(", ")
+}
+
 /// How a run ended.
 pub fn exit(exit: Exit) -> String {
     match exit {

@@ -46,10 +46,14 @@ impl Store {
     }
 
     /// What was last said of a test's being no longer there.
-    pub fn label_of_absence(&self, name: &str) -> Result<Option<Label>, Error> {
+    pub fn label_without_run(
+        &self,
+        name: &str,
+        subject: LabelSubject,
+    ) -> Result<Option<Label>, Error> {
         let mut labels =
             self.history(name)?.into_iter().rev().take_while(|label| label.mark != Mark::Removed);
-        Ok(labels.find(|label| label.subject == LabelSubject::ABSENCE))
+        Ok(labels.find(|label| label.subject == subject))
     }
 
     /// Those labels of all tests, less the tests that have been labelled in another way since.

@@ -40,13 +40,15 @@ pub enum Split {
     Requests,
     /// The rows that a job writes, by their value in this column.
     Rows(String),
+    /// The calls that a search makes. Its driver says where each begins and ends.
+    Searched,
 }
 
 impl Split {
     /// What one part is called.
     pub fn noun(&self) -> &'static str {
         match self {
-            Self::Calls(_) => "call",
+            Self::Calls(_) | Self::Searched => "call",
             Self::Requests => "request",
             Self::Rows(_) => "row",
         }
@@ -58,6 +60,7 @@ impl Split {
             Self::Calls(function) => format!("--each {}", quoted(function)),
             Self::Requests => "--each request".to_owned(),
             Self::Rows(key) => format!("--rows {}", quoted(key)),
+            Self::Searched => "--search".to_owned(),
         }
     }
 }

@@ -4,6 +4,7 @@
 //! needs a new store format.
 
 mod behaviour;
+pub mod call_outcome;
 mod capture;
 mod comparison;
 pub mod compiled;
@@ -16,6 +17,7 @@ mod run;
 mod site;
 mod summary;
 pub mod table;
+pub mod term;
 pub mod text;
 mod trace;
 pub mod typed_json;

@@ -64,8 +64,11 @@ pub fn settle(
     for choice in choices {
         chosen.extend(choice.runs(&latest)?);
     }
-    let vanished: Vec<_> =
-        latest.vanished.iter().filter(|run| chosen.remove(*run)).cloned().collect();
+    let vanished = latest.vanished.iter().map(|run| (run.clone(), LabelSubject::ABSENCE));
+    let found = latest.found.iter().map(|(run, &(input, behaviour))| {
+        (run.clone(), LabelSubject { run: None, input, behaviour })
+    });
+    let without_run = Vec::from_iter(vanished.chain(found).filter(|(run, _)| chosen.remove(run)));
     let (theirs, mut shown) = latest.new_runs(path)?;
     if let Some(run) = chosen.iter().find(|run| runs::named(&shown, run).is_none()) {
         return Err(Error::usage(format!(
@@ -95,11 +98,11 @@ pub fn settle(
         NameList::of(used_to_fail).warn(observer, |runs| Warning::FailuresApproved { runs });
     }
     let label = |subject| remarks.label(subject, verdict.into(), Origin::Person);
-    let absence = label(LabelSubject::ABSENCE);
-    store.add_labels(vanished.iter().map(|run| (run.as_str(), &absence)))?;
+    let others =
+        Vec::from_iter(without_run.iter().map(|(run, subject)| (run.as_str(), label(*subject))));
+    store.add_labels(others.iter().map(|(run, label)| (*run, label)))?;
     let labels = Vec::from_iter(entries.iter().map(|entry| (entry, label(entry.subject()))));
     let mut labelled = save(&store, &labels, 0, observer)?;
-    *if verdict == Verdict::Pass { &mut labelled.pass } else { &mut labelled.fail } +=
-        vanished.len();
+    *if verdict == Verdict::Pass { &mut labelled.pass } else { &mut labelled.fail } += others.len();
     Ok(labelled)
 }

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::time::Duration;
 
 use runsayer_analysis::Hints;
 use runsayer_analysis::diff_groups::{self, GroupingOptions};
+use runsayer_analysis::search::PatchSearch;
 use runsayer_execute::change::{self, BehaviourChange};
 use runsayer_execute::diff::{self, Diff, LatestDiff};
 use runsayer_execute::parts::{PairedVersions, record_versions, with_served_requests};
@@ -20,6 +22,8 @@ pub struct DiffOptions {
     pub base: BaseVersion,
     /// The share of the runs that rules are not learned from.
     pub hold_out: Option<f64>,
+    /// For the search near the command's calls. With none, there is no search.
+    pub search: Duration,
     pub hints: Hints,
     pub seed: u64,
 }
@@ -165,7 +169,10 @@ pub fn diff(
         held_out,
         if_unchecked,
         parts,
+        search: None,
     };
+    let (base, versions, budget) = (&base, [&old, &new], request.search);
+    PatchSearch { plan, base, versions, budget, grouping: &options, observer }.add_to(&mut diff)?;
     diff.read_verdicts(&store, &new.store, new_runs)?;
     LatestDiff::keep(&store, &diff, new_runs, new.path == path)?;
     Ok(diff)

@@ -1,15 +1,17 @@
 //! The runs of the old version.
 
+use std::fs;
 use std::path::PathBuf;
 
 use runsayer_job::{Error, Observer};
+use runsayer_record::search::TestSelection;
 use runsayer_record::{FunctionCall, Program};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Behaviour, Capture, Split, StartMode};
 
 use super::base_plan::{self, BaseFiles};
 use super::checkout::Checkout;
-use super::isolation;
+use super::{git, isolation, mirror};
 use crate::options::other_call;
 use crate::parts::alone::{self, CallGroup};
 use crate::parts::pairing::with_paths;
@@ -111,7 +113,50 @@ impl PreparedBase {
         self.checkout.as_ref().map(|(checkout, _)| checkout.commit.clone())
     }
 
-    pub(crate) fn plan(&self) -> &RecordingPlan {
+    /// The working tree's files that are not as the revision has them. None without one.
+    pub fn edited_files(&self) -> Option<Vec<PathBuf>> {
+        let (checkout, _) = self.checkout.as_ref()?;
+        let listed =
+            |words: &[&str]| git::output(git::git(&checkout.root).args(words)).unwrap_or_default();
+        let edited = listed(&["diff-index", "--name-only", "-z", &checkout.commit]);
+        let new = listed(&["ls-files", "--others", "--exclude-standard", "-z"]);
+        let paths = git::records(&edited).chain(git::records(&new)).map(git::path_of);
+        // Git lists a file that was only touched, too.
+        let differs = |path: &PathBuf| {
+            fs::read(checkout.root.join(path)).ok() != fs::read(checkout.pristine.join(path)).ok()
+        };
+        Some(paths.filter(differs).map(|path| checkout.root.join(path)).collect())
+    }
+
+    /// Runs these tests on the base, with the working tree's `files` in the place of its own.
+    pub(crate) fn record_with_tests(
+        &self,
+        (files, tests): (&[PathBuf], &[String]),
+        path: PathBuf,
+        observer: &dyn Observer,
+    ) -> Result<VersionRuns, Error> {
+        let (checkout, needed) = self.checkout.as_ref().expect("it has edited files");
+        let mut plan = self.plan.clone();
+        let _selection = TestSelection::apply(&mut plan.setup, tests)?;
+        for file in files {
+            let Some(copy) = checkout.counterpart(file) else { continue };
+            let folder = copy.parent().unwrap_or(&checkout.tree);
+            // Writing through a link could reach the working tree.
+            let place = || fs::create_dir_all(folder).and_then(|()| folder.canonicalize());
+            if place().is_ok_and(|real| {
+                checkout.tree.canonicalize().is_ok_and(|tree| real.starts_with(tree))
+            }) {
+                mirror::remove(&copy)
+                    .and_then(|()| fs::copy(file, &copy))
+                    .map_err(Error::writing(&copy))?;
+            }
+        }
+        let recorded = side_store::record(&plan, path, observer);
+        checkout.restore(&needed.additions.listing)?;
+        recorded
+    }
+
+    pub fn plan(&self) -> &RecordingPlan {
         &self.plan
     }
 

@@ -117,7 +117,7 @@ impl CallTarget for PythonFunction {
 }
 
 /// Gives the path of the script, which has a module of its own and the embedded package beside it.
-fn unpack((name, module): (&str, &str), script: &str) -> Result<PathBuf> {
+pub(super) fn unpack((name, module): (&str, &str), script: &str) -> Result<PathBuf> {
     let own = [(name, module.as_bytes()), ("_runsayer_main.py", script.as_bytes())];
     let digest = Digest::of_parts(own.iter().chain(PYTHON_CALL).map(|(_, content)| content));
     let folder = cache::unpack(&format!("call-{digest}"), own.iter().chain(PYTHON_CALL))?;
@@ -132,6 +132,6 @@ fn is_dotted_name(text: &str) -> bool {
 }
 
 /// As JSON, which Python reads as code too if it holds only strings and lists.
-fn literal(value: &impl serde::Serialize) -> String {
+pub(super) fn literal(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).expect("it is plain data")
 }

@@ -8,6 +8,8 @@ mod modules;
 mod packages;
 mod python_path;
 mod rewriter;
+mod search;
+mod source;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -19,6 +21,7 @@ use crate::code_registry::CodeRegistry;
 use crate::error::Result;
 use crate::language::{
     CodeVariable, FunctionSearch, Language, ModuleSystem, Probe, ProbeContext, RecordedFunction,
+    SearchLanguage,
 };
 use crate::monitor::AccessObserver;
 use crate::paths::{file_name, is_named};
@@ -95,6 +98,10 @@ impl Language for Python {
 
     fn call_of(&self, recorded: &RecordedFunction) -> Option<FunctionCall> {
         call::call_of(recorded)
+    }
+
+    fn search(&self) -> Option<&dyn SearchLanguage> {
+        Some(&search::PythonSearch)
     }
 
     fn module_system(&self) -> Option<&dyn ModuleSystem> {

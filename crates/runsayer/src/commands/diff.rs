@@ -2,13 +2,16 @@
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::ArgGroup;
 use runsayer_execute::diff::Diff;
 use runsayer_execute::{BaseVersion, plan_as_recorded, source_in};
+use runsayer_files::OutputFile;
 use runsayer_files::text::share;
 use runsayer_job::labels::LabelRemarks;
+use runsayer_job::{Observer, Warning};
 use runsayer_report::{diff as report, labels};
 use runsayer_trace::Verdict;
 use runsayer_workflow::approve::{ChosenRuns, settle};
@@ -51,6 +54,12 @@ pub struct DiffCommand {
     /// Hold this share of the runs out of learning, and test the rules on them
     #[arg(long, value_name = "SHARE", value_parser = share)]
     hold_out: Option<f64>,
+    /// How long to search near the command's calls for a change that its results miss; 0 for no search
+    #[arg(long, value_name = "SECONDS", default_value = "15")]
+    search: u32,
+    /// Write the examples that the search found as tests, which run without runsayer
+    #[arg(long, value_name = "FILE")]
+    emit: Option<PathBuf>,
     /// Do not ask about the groups, even in a terminal
     #[arg(long)]
     no_review: bool,
@@ -78,7 +87,13 @@ impl DiffCommand {
             }
         };
         let (hints, seed) = (self.learning.hints(context)?, self.learning.seed);
-        let request = DiffOptions { base, hold_out: self.hold_out, hints, seed };
+        let request = DiffOptions {
+            base,
+            hold_out: self.hold_out,
+            search: Duration::from_secs(self.search.into()),
+            hints,
+            seed,
+        };
         let CommandContext { store, working_folder, terminal, .. } = context;
         let flags = self.recording.clone().options();
         let plan = match plan_as_recorded(&flags, store, working_folder, terminal)? {
@@ -86,6 +101,7 @@ impl DiffCommand {
             None => self.recording.plan(context)?,
         };
 
+        let tests = self.emit.as_deref().map(OutputFile::of_tests).transpose()?;
         let mut diff = diff::diff(&plan, &request, &context.store, &context.terminal)?;
         diff.gate().is_clear()?;
         let may_ask = !self.no_review && !context.json && io::stdout().is_terminal();
@@ -96,6 +112,13 @@ impl DiffCommand {
         if let Some(keyboard) = keyboard {
             let given = review(&diff, keyboard, context)?;
             diff.verdicts.extend(given);
+        }
+        if let Some((file, path)) = tests.zip(self.emit) {
+            let is_rejected = |run: &str| diff.verdicts.get(run) == Some(&Verdict::Fail);
+            match diff.search.as_ref().and_then(|search| search.test_file(&path, is_rejected)) {
+                Some(text) => file.write(&text)?,
+                None => context.terminal.warn(&Warning::NothingToEmit { file: path }),
+            }
         }
         Ok(summaries.conclude(&diff.gate(), &diff)?)
     }

@@ -71,3 +71,7 @@ def start() -> None:
     loading.install()
     main_script.install()
     forking.install()
+    if "RUNSAYER_CARVE" in os.environ:
+        from _runsayer import carving
+
+        carving.install()

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import os
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
@@ -257,8 +258,18 @@ class CollectionPlugin:
             TESTS.end(report, FAILED if report.failed else SKIPPED, "", report.longreprtext)
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """A diff runs some tests once more, and has no use for the others."""
+    if TESTS.is_idle() and (path := os.environ.get("RUNSAYER_ONLY_TESTS")):
+        wanted = set(Path(path).read_text(encoding="utf-8").split("\0"))
+        items[:] = [item for item in items if item.nodeid in wanted]
+
+
 def pytest_sessionstart(session: pytest.Session) -> None:
     if TESTS.is_idle():
+        if "RUNSAYER_ONLY_TESTS" in os.environ:
+            vars(session.config.option).update(continue_on_collection_errors=True, maxfail=0)
         TESTS.folder = getattr(session.config, "rootpath", Path()).name
         # Every worker of xdist collects, and their controller is told of all that they find.
         if not hasattr(session.config, "workerinput"):

@@ -8,6 +8,10 @@ import sys
 
 from _runsayer import native
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 OPTIONS = os.environ.get("RUNSAYER_OPTIONS", "").split()
 TEST_VARIABLE = "RUNSAYER_TEST"
 ENVIRONMENT_VARIABLES = ("TOX_ENV_NAME", "NOX_CURRENT_SESSION", "HATCH_ENV_ACTIVE")
@@ -45,6 +49,8 @@ class TestSplitter:
         self.folder = ""
         # By name: the number of each different test that has it.
         self.numbers_by_name: dict[str, dict[object, int]] = {}
+        # Each is told the name of a test that begins, and None when that ends.
+        self.watchers: list[Callable[[str | None], None]] = []
 
     def is_idle(self) -> bool:
         return self.running is None and not self.is_inside_another
@@ -67,6 +73,8 @@ class TestSplitter:
         self.running, self.process = test, os.getpid()
         self.stack = [OpenRun("\0".join((name.replace("\0", "\\0"), *qualifiers)))]
         self.begin_again()
+        for watcher in self.watchers:
+            watcher(name)
 
     def begin_again(self, arguments: str = "") -> None:
         """What the test did until now is dropped. With arguments, this is one of its examples."""
@@ -115,6 +123,8 @@ class TestSplitter:
 
     def end(self, test: object, outcome: int, stdout: str, stderr: str) -> None:
         if self.is_running(test):
+            for watcher in self.watchers:
+                watcher(None)
             native.end_test(outcome, encoded(stdout), encoded(stderr))
             os.environ.pop(TEST_VARIABLE, None)
             self.running = None

@@ -1,0 +1,126 @@
+//! Makes each difference small, and repeats it on both sides before it is believed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use runsayer_edits::call_reductions;
+use runsayer_execute::search::{CallPace, NEW, OLD};
+use runsayer_job::Error;
+use runsayer_trace::call_outcome::DifferenceKind;
+
+use super::comparing::{CallComparer, ComparedCall, Difference};
+
+const MOST_SET_APART: usize = 3;
+const MOST_TRIED: usize = 60;
+const MOST_SHRINKING_ROUNDS: usize = 25;
+const REDUCTIONS_IN_A_ROUND: usize = 300;
+/// Each version makes the calls in so many new processes.
+const REPEATS: u32 = 3;
+
+/// One call for each change, and the functions whose calls ended now one way and now another.
+/// Shrinking stops at the deadline.
+pub(super) fn confirm(
+    differences: BTreeMap<Difference, Vec<ComparedCall>>,
+    deadline: Instant,
+    comparer: &mut CallComparer,
+) -> Result<(Vec<ComparedCall>, BTreeSet<String>), Error> {
+    let mut open = Vec::from_iter(differences);
+    open.sort_by_key(|(own, calls)| {
+        (own.set_apart, own.through.len(), own.kind, calls[0].call.size())
+    });
+    let (mut found, mut flaky, mut tried) = (Vec::<ComparedCall>::new(), BTreeSet::new(), 0);
+    for (difference, calls) in open {
+        let apart = found.iter().filter(|own| set_apart(own)).count();
+        let has_room = difference.set_apart.is_none() || apart < MOST_SET_APART;
+        if !has_room || tried == MOST_TRIED || found.iter().any(|own| stands_for(own, &difference))
+        {
+            continue;
+        }
+        tried += 1;
+        // In a batch, an earlier call may have left something behind.
+        let is_slow =
+            matches!(difference.kind, DifferenceKind::NowEndless | DifferenceKind::NowEnds);
+        let calls =
+            calls.into_iter().take(if is_slow { 1 } else { usize::MAX }).map(|own| own.call);
+        let alone = comparer.compare(calls.collect(), CallPace::Apart)?;
+        let Some(first) = alone.into_iter().find(|own| is_like(own, &difference)) else { continue };
+        let smallest = if is_slow { first } else { shrink(first, deadline, comparer)? };
+        if smallest
+            .difference
+            .as_ref()
+            .is_some_and(|own| !found.iter().any(|known| stands_for(known, own)))
+        {
+            found.push(smallest);
+        }
+    }
+    // One that does not end has had its time twice already.
+    let is_quick = |own: &ComparedCall| {
+        !own.difference.as_ref().is_some_and(|own| {
+            matches!(own.kind, DifferenceKind::NowEndless | DifferenceKind::NowEnds)
+        })
+    };
+    let mut repeated = Vec::from_iter(found.iter_mut().filter(|own| is_quick(own)));
+    for (seed, side) in (1..=REPEATS).flat_map(|seed| [(seed, OLD), (seed, NEW)]) {
+        let calls = Vec::from_iter(repeated.iter().map(|own| &own.call));
+        let again = comparer.drivers.make(side, &calls, CallPace::Afresh(seed))?;
+        for (own, again) in repeated.iter_mut().zip(again) {
+            let is_steady = comparer.note_noise(&own.call, &own.made[side].outcome, &again.outcome);
+            comparer.judge(own);
+            if !is_steady {
+                flaky.insert(own.call.step.function.clone());
+                own.difference = None;
+            }
+        }
+        repeated.retain(|own| own.difference.is_some());
+    }
+    found.retain(|own| own.difference.is_some());
+    Ok((found, flaky))
+}
+
+fn set_apart(compared: &ComparedCall) -> bool {
+    compared.difference.as_ref().is_some_and(|own| own.set_apart.is_some())
+}
+
+/// A difference that goes through more functions is taken for the same change, seen from further
+/// away. One that counts also stands for any that does not.
+fn stands_for(known: &ComparedCall, other: &Difference) -> bool {
+    known.difference.as_ref().is_some_and(|own| {
+        own.through.is_subset(&other.through)
+            && (own.kind == other.kind || other.set_apart.is_some())
+    })
+}
+
+fn is_like(compared: &ComparedCall, other: &Difference) -> bool {
+    compared.difference.as_ref().is_some_and(|own| {
+        own.kind == other.kind
+            && own.set_apart <= other.set_apart
+            && own.through.is_subset(&other.through)
+    })
+}
+
+fn shrink(
+    first: ComparedCall,
+    deadline: Instant,
+    comparer: &mut CallComparer,
+) -> Result<ComparedCall, Error> {
+    let endings = |own: &ComparedCall| own.made.each_ref().map(|made| made.outcome.ending);
+    let (mut best, mut passed_over) = (first.clone(), 0);
+    for _ in (0..MOST_SHRINKING_ROUNDS).take_while(|_| Instant::now() < deadline) {
+        let smaller =
+            call_reductions(&best.call).into_iter().skip(passed_over).take(REDUCTIONS_IN_A_ROUND);
+        let (smaller, Some(difference)) = (Vec::from_iter(smaller), best.difference.clone()) else {
+            break;
+        };
+        if smaller.is_empty() {
+            break;
+        }
+        let mut compared = comparer.compare(smaller, CallPace::Together)?.into_iter();
+        match compared.find(|own| is_like(own, &difference) && endings(own) == endings(&best)) {
+            Some(better) => (best, passed_over) = (better, 0),
+            None => passed_over += REDUCTIONS_IN_A_ROUND,
+        }
+    }
+    let Some(difference) = best.difference else { return Ok(first) };
+    let alone = comparer.compare(vec![best.call], CallPace::Apart)?;
+    Ok(alone.into_iter().find(|own| is_like(own, &difference)).unwrap_or(first))
+}
