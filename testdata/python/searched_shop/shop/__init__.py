@@ -1,0 +1,1 @@
+from shop.cart import Cart, price, receipt, words
