@@ -68,6 +68,8 @@ pub struct PartNotes {
     pub not_made: usize,
     /// The commands that fail only in the new version, or were cut short, with what each said.
     pub failures: BTreeMap<String, String>,
+    /// What the command itself printed is not the same, which may be only a time.
+    pub has_other_output: bool,
     pub rows: Option<RowNotes>,
 }
 

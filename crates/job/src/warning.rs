@@ -61,6 +61,11 @@ pub enum Warning {
     StoreBusy,
     #[error("there is no example to make a test of, so {} is not written", file.display())]
     NothingToEmit { file: std::path::PathBuf },
+    #[error(
+        "the function was called alone, so a change that depends on its command is not seen; why \
+         the command made no call: {cause}"
+    )]
+    CalledAlone { cause: String },
     #[error("only a sample of the calls was kept: {runs}; record with --exact to keep all")]
     CallsSampled { runs: NameList },
     #[error("no label for {runs}: {cause}")]
@@ -142,6 +147,7 @@ impl Warning {
             Self::RunsStopped { .. } => "runs-stopped",
             Self::StoreBusy => "store-busy",
             Self::NothingToEmit { .. } => "nothing-to-emit",
+            Self::CalledAlone { .. } => "called-alone",
             Self::CallsSampled { .. } => "calls-sampled",
             Self::NotLabelled { .. } => "not-labelled",
             Self::EveryRunFails { .. } => "every-run-fails",
