@@ -31,7 +31,10 @@ from _runsayer_call.observing import MOST_ITEMS, Observer, is_code, type_name, w
 FILE = "<call>"
 MOST_MEMORY = 1 << 30
 # A batch may take so many times as long as one call, and the rest of it is skipped.
-LIMITS_IN_A_BATCH = 8
+LIMITS_IN_A_BATCH = 5
+# The limits are of CPU time, so that a busy machine changes nothing. These seconds are for waiting.
+LONGEST_WAIT = 1
+LONGEST_BATCH = 3
 UNFIT_ARGUMENTS = re.compile(r"unexpected keyword argument|positional argument|missing \d+ required")
 
 
@@ -63,16 +66,18 @@ class Searcher:
         probe: Any = sys.modules["_runsayer.native"]
         limit, *lines = sys.stdin.buffer.read().splitlines()
         signal.signal(signal.SIGALRM, interrupt)
+        signal.signal(signal.SIGPROF, interrupt)
         with open("/proc/self/statm", encoding="ascii") as sizes:
             used = int(sizes.read().split()[0]) * resource.getpagesize()
         with suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_AS, (used + MOST_MEMORY,) * 2)
-        deadline = time.monotonic() + LIMITS_IN_A_BATCH * float(limit)
+        most_work = time.process_time() + LIMITS_IN_A_BATCH * float(limit)
+        deadline = time.monotonic() + LONGEST_BATCH
         for line in lines:
             number, _, source = line.partition(b" ")
             call = probe.begin_call(number)
             outcome: dict[str, object] = {"ending": "skipped"}
-            if time.monotonic() < deadline:
+            if time.process_time() < most_work and time.monotonic() < deadline:
                 outcome = self.within(float(limit), json.loads(source))
             probe.end_call(call, probe.RETURNED, json.dumps(outcome).encode(), b"")
 
@@ -82,9 +87,11 @@ class Searcher:
         try:
             try:
                 # It fires again, for code that catches everything.
-                signal.setitimer(signal.ITIMER_REAL, limit, 0.01)
+                signal.setitimer(signal.ITIMER_PROF, limit, 0.01)
+                signal.setitimer(signal.ITIMER_REAL, limit + LONGEST_WAIT, 0.01)
                 outcome = self.outcome(source)
             finally:
+                signal.setitimer(signal.ITIMER_PROF, 0)
                 signal.setitimer(signal.ITIMER_REAL, 0)
         except OutOfTime:
             return {"ending": "endless"}

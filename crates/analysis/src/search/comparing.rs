@@ -42,6 +42,8 @@ pub(super) struct CallComparer<'c, 'd> {
     trust: BTreeMap<String, Trust>,
     /// Pairs of a function and an expression, without its digits, that varies by itself.
     pub noise: BTreeSet<(String, String)>,
+    /// The calls that the command itself made, whose arguments are beyond doubt.
+    pub real: HashSet<CallTerm>,
     pub reached: HashSet<SiteKey>,
     pub compared: usize,
 }
@@ -70,6 +72,7 @@ impl<'c, 'd> CallComparer<'c, 'd> {
             readers,
             trust,
             noise: BTreeSet::new(),
+            real: HashSet::new(),
             reached: HashSet::new(),
             compared: 0,
         }
@@ -135,7 +138,7 @@ impl<'c, 'd> CallComparer<'c, 'd> {
                 && [old, new].iter().any(|side| side.ending == CallEnding::Returned);
             let set_apart = match self.trust(&compared.call) {
                 Trust::None => return None,
-                Trust::Private => Some(SetApart::Private),
+                Trust::Private if !self.real.contains(&compared.call) => Some(SetApart::Private),
                 _ if old.uses_chance || new.uses_chance => Some(SetApart::Chance),
                 _ if compared.call.has_unexpected_type() && !is_meant => {
                     Some(SetApart::UnexpectedType)

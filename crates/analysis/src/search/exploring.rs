@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use runsayer_edits::CallEditor;
-use runsayer_execute::search::{CallPace, NEW, OLD};
+use runsayer_execute::search::{CallPace, NEW, OLD, SetApart};
 use runsayer_job::{Error, Observer};
 use runsayer_learn::SeededRng;
 use runsayer_trace::call_outcome::CallEnding;
@@ -73,6 +73,7 @@ impl Explorer {
         comparer: &mut CallComparer,
     ) -> Result<usize, Error> {
         self.tried.extend(seeds.iter().map(hash));
+        comparer.real.extend(seeds.iter().cloned());
         let mut compared = comparer.compare(seeds, CallPace::Together)?;
         // What varies by itself would otherwise hide every other difference.
         let differing =
@@ -207,6 +208,10 @@ impl Explorer {
                 return;
             }
             self.latest[1] = self.tried.len();
+        }
+        // What shows a difference in a private call may get there from a public one.
+        if difference.set_apart == Some(SetApart::Private) {
+            call.step.arguments.iter().for_each(|own| self.editor.add_telling(&own.value));
         }
         let examples = self.differences.entry(difference).or_default();
         examples.push(compared);

@@ -97,6 +97,12 @@ impl PatchSearch<'_> {
         let is_edited = |test: &str| {
             test_files.iter().any(|file| file.ends_with(test.split("::").next().unwrap_or(test)))
         };
+        // A test may have the time or a random number among the parameters in its name.
+        let plainly = |test: &str| test.replace(|own: char| own.is_ascii_digit(), "");
+        let renamed = BTreeSet::from_iter(
+            diff.added.iter().filter(|test| !is_edited(test)).map(|test| plainly(test)),
+        );
+        diff.vanished.retain(|test| !(test.ends_with(']') && renamed.contains(&plainly(test))));
         let is_new = |entry: &&Entry| {
             entry.exit == Exit::Test(TestOutcome::Passed)
                 && (diff.added.contains(&entry.name)
@@ -208,7 +214,7 @@ impl PatchSearch<'_> {
             let deadline = Instant::now() + self.budget;
             findings.seeds = explorer.start(seeds, comparer)?;
             explorer.explore(
-                &Vec::from_iter(findings.changed_functions.clone()),
+                &Vec::from_iter(functions.keys().filter(|name| patch.is_at_hand(name)).cloned()),
                 deadline,
                 comparer,
                 observer,

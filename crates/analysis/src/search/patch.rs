@@ -7,7 +7,7 @@ use runsayer_execute::search::{NEW, OLD, UnreachedLines};
 use runsayer_execute::side_store::VersionRuns;
 use runsayer_job::Error;
 use runsayer_oracle::changed_functions;
-use runsayer_trace::{Digest, FunctionRef, SiteKey, SiteKind, Trace, Unit, Units, words};
+use runsayer_trace::{Digest, Function, FunctionRef, SiteKey, SiteKind, Trace, Unit, Units, words};
 
 /// What a rewriter calls the code of a file that is in no function.
 const TOP_LEVEL: &str = "<module>";
@@ -115,30 +115,36 @@ impl Patch {
         let [removed, added] = [OLD, NEW].map(|side| {
             Vec::from_iter(lines[side].difference(&lines[1 - side]).map(|&(_, line)| line))
         });
-        let mut around = Vec::new();
-        for unit in self.files(NEW) {
-            let lines = Vec::from_iter(unit.source.lines());
-            let mut starts = Vec::from_iter(
-                unit.functions.iter().chain(&unit.constants).map(|own| own.line as usize),
-            );
-            starts.sort_unstable();
-            let changed = functions_of(unit).filter(|at| self.functions[NEW].contains(at));
-            let changed = Vec::from_iter(changed.map(|at| self.units[NEW].function(at)));
-            let is_used = |name: &str| {
-                changed.iter().any(|own| {
-                    own.names.iter().any(|used| Some(&**used) == words(name).next_back())
-                })
+        // The changed functions, the constants that they use, and what the edited lines call.
+        let changed =
+            Vec::from_iter(self.functions[NEW].iter().map(|&at| self.units[NEW].function(at)));
+        let used =
+            BTreeSet::from_iter(changed.iter().flat_map(|own| &own.names).map(String::as_str));
+        let called = BTreeSet::from_iter(removed.iter().chain(&added).flat_map(|line| words(line)));
+        let (mut around, mut units) = (Vec::new(), Vec::from_iter(self.units[NEW].iter()));
+        units.sort_by_key(|unit| (&unit.path, &unit.qualifier));
+        for unit in units {
+            let is_among = |names: &BTreeSet<&str>, own: &Function| {
+                words(&own.name).next_back().is_some_and(|name| names.contains(name))
             };
-            let constants = unit.constants.iter().filter(|constant| is_used(&constant.name));
-            for first in changed.iter().copied().chain(constants).map(|own| own.line as usize) {
-                let end = starts
-                    .iter()
-                    .find(|&&start| start > first)
-                    .map_or(lines.len(), |next| next - 1);
-                around.extend(lines.get(first.saturating_sub(1)..end).unwrap_or_default());
-            }
+            let functions =
+                unit.functions.iter().filter(|own| changed.contains(own) || is_among(&called, own));
+            let constants = unit.constants.iter().filter(|own| is_among(&used, own));
+            around.extend(functions.chain(constants).flat_map(|own| lines_of(unit, own)));
         }
         CodeLiterals::new([&removed, &added], &around)
+    }
+
+    /// Whether the function has changed, or names one that has.
+    pub fn is_at_hand(&self, function: &str) -> bool {
+        let changed =
+            BTreeSet::from_iter(self.names.iter().filter_map(|name| words(name).next_back()));
+        let names_one = |unit: &Unit| {
+            let name = function.strip_prefix(&unit.qualifier);
+            let mut own = unit.functions.iter().filter(|own| Some(&*own.name) == name);
+            own.any(|own| own.names.iter().any(|used| changed.contains(&**used)))
+        };
+        self.names.contains(function) || self.units[NEW].iter().any(|unit| names_one(unit))
     }
 
     /// Whether a changed function, other than itself, names this one. It may then be given other
@@ -229,4 +235,11 @@ fn statements_of(unit: &Unit) -> impl Iterator<Item = (SiteKey, FunctionRef, u32
     statements.map(|site| {
         (unit.key(site), FunctionRef { unit: unit.id, index: site.function }, site.line)
     })
+}
+
+/// Up to the next definition.
+fn lines_of<'u>(unit: &'u Unit, definition: &Function) -> impl Iterator<Item = &'u str> + use<'u> {
+    let starts = unit.functions.iter().chain(&unit.constants).map(|own| own.line);
+    let end = starts.filter(|&start| start > definition.line).min().unwrap_or(u32::MAX);
+    unit.source.lines().take(end as usize - 1).skip(definition.line.saturating_sub(1) as usize)
 }

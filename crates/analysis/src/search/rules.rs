@@ -20,6 +20,8 @@ const FROM_THE_CORPUS: usize = 100;
 const MOST_OF_A_KIND: usize = 120;
 /// A rule is shown if at least this share of the calls that it holds in differ.
 const LEAST_PRECISION: f64 = 0.75;
+/// Neighbours of one call have much in common by chance, and a longer rule is made of that.
+const MOST_CONDITIONS: usize = 2;
 
 /// Its conditions and lines. It has no runs, since those calls are not kept.
 pub(super) fn rule_for(
@@ -58,7 +60,9 @@ pub(super) fn rule_for(
         diff_groups::find(&new.store, new.recorded.runs.clone(), &old, &wanted, options, observer)?;
     let is_good = |group: &ChangeGroup| {
         let precision = group.runs.len() as f64 / (group.runs.len() + group.unchanged.len()) as f64;
-        group.runs.contains(&changed[0]) && precision >= LEAST_PRECISION
+        group.runs.contains(&changed[0])
+            && precision >= LEAST_PRECISION
+            && group.when.len() <= MOST_CONDITIONS
     };
     Ok(groups.into_iter().find(is_good).map(|group| ChangeGroup {
         runs: Vec::new(),

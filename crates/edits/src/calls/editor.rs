@@ -17,12 +17,15 @@ use super::types::{any_type, converted, declared_type, declares, type_of};
 const DRAWS: usize = 12;
 const MOST_STEPS: usize = 10;
 const MOST_ITEMS: usize = 40;
+const MOST_TELLING: usize = 60;
 /// A parameter that has been given so many types is taken to accept any.
 const TYPES_OF_A_GENERIC: usize = 4;
 
 pub struct CallEditor {
     material: CallMaterial,
     scalars: ScalarEditor,
+    /// Values that are worth trying anywhere.
+    telling: Vec<Term>,
     random: Rng,
 }
 
@@ -34,12 +37,25 @@ impl CallEditor {
     ) -> Self {
         let mut material = CallMaterial::default();
         material.signatures = signatures;
-        Self { material, scalars: ScalarEditor::new(literals), random: Rng::with_seed(seed) }
+        Self {
+            material,
+            scalars: ScalarEditor::new(literals),
+            telling: Vec::new(),
+            random: Rng::with_seed(seed),
+        }
     }
 
     /// A call that the program made. Later edits borrow its parts, and trust its types.
     pub fn add_call(&mut self, call: &CallTerm) {
         self.material.add_call(call, &mut self.random);
+    }
+
+    /// A value that has shown a difference somewhere.
+    pub fn add_telling(&mut self, term: &Term) {
+        let term = if let Term::Unexpected(inner) = term { inner } else { term };
+        if self.telling.len() < MOST_TELLING && !self.telling.contains(term) {
+            self.telling.push(term.clone());
+        }
     }
 
     /// A text or number that the code compared something with.
@@ -251,6 +267,15 @@ impl CallEditor {
                 };
                 let other = converted(term, kinds.into_iter().find(is_wanted)?, &mut self.random);
                 self.marked(other, place)
+            }
+            5..=9 if !self.telling.is_empty() => {
+                let alike =
+                    Vec::from_iter(self.telling.iter().filter(|own| type_of(own) == type_of(term)));
+                let any = self.random.choice(&self.telling).filter(|_| self.random.u8(..4) == 0);
+                match any.or(self.random.choice(alike)) {
+                    Some(other) => self.marked(other.clone(), place),
+                    None => return self.edit_same_type(term, place),
+                }
             }
             _ => return self.edit_same_type(term, place),
         };

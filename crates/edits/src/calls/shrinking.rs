@@ -6,6 +6,8 @@ use crate::shrinking::{chunks, reduce_text};
 
 /// Of a long list, only so many items are made smaller in themselves.
 const MOST_ITEMS: usize = 12;
+/// In terms.
+const LARGE: usize = 12;
 
 /// Each is smaller than the call, the smallest first.
 pub fn call_reductions(call: &CallTerm) -> Vec<CallTerm> {
@@ -40,7 +42,14 @@ fn of_step(step: &CallStep) -> Vec<CallStep> {
             smaller.push(step.clone());
             smaller.last_mut().into_iter().for_each(|own| drop(own.arguments.remove(at)));
         }
-        for value in of_term(&argument.value) {
+        // An object that the call hardly looks at can take most of the example.
+        let mut parts = 0;
+        argument
+            .value
+            .each_term(&mut |term| parts += if let Term::Code(_) = term { LARGE } else { 1 });
+        let nothing =
+            (parts > LARGE && matches!(argument.value, Term::Made(_))).then_some(Term::Null);
+        for value in of_term(&argument.value).into_iter().chain(nothing) {
             let mut own = step.clone();
             own.arguments[at].value = value;
             smaller.push(own);

@@ -15,7 +15,7 @@ from collections import Counter
 from types import CodeType, FrameType
 from typing import Any
 
-from _runsayer import session, terms
+from _runsayer import documented, session, terms
 from _runsayer.public_names import Member, PublicNames, is_private, place_of
 
 FOLDER = os.environ["RUNSAYER_CARVE"]
@@ -26,6 +26,8 @@ MOST_IN_A_COMMAND = 500_000
 MOST_NOTED = 40
 MOST_AS_MATERIAL = 2
 MOST_REMEMBERED = 20_000
+# Of the functions that name a changed one.
+MOST_UNRUN = 30
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
@@ -49,6 +51,7 @@ class Carver(threading.local):
         self.suspended: dict[FrameType, OpenCall] = {}
         self.counts: Counter[tuple[str, bool]] = Counter()
         self.direct: set[str] = set()
+        self.members_read = 0
         self.described: set[tuple[str, str]] = set()
         self.left = MOST_IN_A_COMMAND if request["tests"] is None else MOST_IN_A_TEST
 
@@ -130,11 +133,13 @@ class Carver(threading.local):
     def access(self, member: Member) -> str:
         name = self.names.name_of(member.holder)
         is_hidden = not name or name.is_private()
-        # A test may get an object of a private class from a public function.
-        is_handed_out = member.form in ("method", "get", "set") and member.qualified in self.direct
-        if is_private(member.attribute) or is_hidden and not is_handed_out:
-            return "private"
-        is_exported = id(member.holder) in self.names.exported
+        # A public function may hand out an object of a private class.
+        is_on_object = member.form in ("method", "get", "set")
+        if is_private(member.attribute) or is_hidden and not is_on_object:
+            # A test that calls it takes it for a unit with a contract.
+            return "inner" if member.qualified in self.direct else "private"
+        is_operator = is_on_object and member.attribute.endswith("__")
+        is_exported = is_operator or id(member.holder) in self.names.exported
         return "public" if is_exported or member.qualified in self.direct else "inner"
 
     def on_test(self, name: str | None) -> None:
@@ -158,10 +163,26 @@ class Carver(threading.local):
         self.stack.clear()
         self.suspended.clear()
         self.names.refresh()
-        # A changed function that nothing calls can still be called with what others were given.
-        codes = [(own, own.function.__code__) for own in self.names.members.values()]
+        if len(self.names.members) > self.members_read:
+            self.members_read = len(self.names.members)
+            self.read_unrun_code()
+            for library in self.writer.library_signatures():
+                write({"function": library})
+
+    def read_unrun_code(self) -> None:
+        """A function that no test calls may still lead to the change."""
+        members = list(self.names.members.values())
+        codes = [(own, own.function.__code__) for own in members]
         places = [(own, self.names.qualifier(code.co_filename), code.co_name) for own, code in codes]
-        self.describe([own for own, *place in places if tuple(place) in self.targets])
+        changed = [own for own, *place in places if tuple(place) in self.targets]
+        names = {own.attribute for own in changed if not own.attribute.endswith("__")}
+        callers = [own for own, code in codes if not names.isdisjoint(code.co_names)]
+        classes = {id(own.holder) for own in changed if own.form != "function"}
+        siblings = [own for own in members if id(own.holder) in classes]
+        for member in [*changed, *callers[:MOST_UNRUN]]:
+            for term in documented.examples_of(member, self.writer):
+                write({"call": {"call": term, "reaches_change": True}})
+        self.describe([*changed, *callers[:MOST_UNRUN], *siblings, *self.writer.used.values()])
 
 
 def signature(member: Member, access: str, writer: terms.TermWriter) -> dict[str, object]:
@@ -173,7 +194,7 @@ def signature(member: Member, access: str, writer: terms.TermWriter) -> dict[str
             "by_name": own.kind is own.KEYWORD_ONLY or is_optional,
             "is_optional": is_optional,
             "default": writer.default(own.default) if is_optional else None,
-            "types": re.findall(r"\w+", hint),
+            "types": re.findall(r"\w+", hint) or documented.types_by_use(member, own.name),
         }
 
     parameters = terms.parameters_of(member)[member.form not in ("function", "static") :]

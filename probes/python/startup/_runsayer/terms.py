@@ -8,6 +8,7 @@ import decimal
 import enum
 import inspect
 import io
+import os
 import re
 import sys
 import sysconfig
@@ -28,6 +29,14 @@ MOST_ITEMS = 200
 LONGEST_TEXT = 8000
 DEEPEST = 12
 MOST_STEPS = 12
+DAY, CLOCK = ("year", "month", "day"), ("hour", "minute", "second", "microsecond", "tzinfo")
+# The required ones, and the optional ones.
+TIME_PARAMETERS: dict[type, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    datetime.date: (DAY, ()),
+    datetime.time: ((), CLOCK),
+    datetime.datetime: (DAY, CLOCK),
+    datetime.timedelta: ((), ("days", "seconds", "microseconds")),
+}
 VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
@@ -209,17 +218,18 @@ class TermWriter:
         kind = type(value)
         if value is datetime.timezone.utc:
             return named(Name("datetime", "timezone.utc"))
-        if kind in (datetime.date, datetime.time, datetime.datetime):
-            day = [value.year, value.month, value.day] if kind is not datetime.time else []
-            if kind is datetime.date:
-                return self.new(kind, *day)
-            zone = {"tzinfo": value.tzinfo} if value.tzinfo else {}
-            clock = [value.hour, value.minute, value.second, value.microsecond]
-            return self.new(kind, *day, *clock, **zone)
+        if kind in TIME_PARAMETERS:
+            return self.of_time(value)
         if kind is decimal.Decimal or kind.__module__.startswith(("pathlib", "zoneinfo", "uuid")):
             return self.new(kind, str(value))
         if kind in (io.StringIO, io.BytesIO):
             return self.new(kind, value.getvalue())
+        if kind in (io.TextIOWrapper, io.BufferedReader) and os.path.isfile(str(value.name)):
+            # A call may not open a file, and one in memory serves as well.
+            with open(value.name, "rb") as file:
+                content = file.read(LONGEST_TEXT // 4)
+            is_text = kind is io.TextIOWrapper
+            return self.new(io.StringIO, content.decode()) if is_text else self.new(io.BytesIO, content)
         if kind is re.Pattern:
             return self.new(re.compile, value.pattern, int(value.flags))
         if kind in (collections.OrderedDict, collections.Counter):
@@ -240,6 +250,32 @@ class TermWriter:
             # Its items cannot be read, and any iterator is a fair one in its place.
             return self.new(iter, [1, 2, 3])
         return self.new(kind, *value) if isinstance(value, tuple) and hasattr(kind, "_fields") else None
+
+    def of_time(self, value: object) -> Term:
+        required, optional = TIME_PARAMETERS[type(value)]
+        arguments = [argument(name, self.term(getattr(value, name))) for name in required]
+        given = [name for name in optional if getattr(value, name)]
+        arguments += [argument(name, self.term(getattr(value, name)), True) for name in given]
+        function = f"datetime.{type(value).__name__}"
+        return made(call(self.term(type(value)), step("call", "", arguments, function)))
+
+    def library_signatures(self) -> Iterator[dict[str, object]]:
+        """So that an edit can give a time a zone, or a part of a second."""
+        zone = self.default(datetime.timezone(datetime.timedelta(hours=12)))
+        for kind, (required, optional) in TIME_PARAMETERS.items():
+            parameters = [
+                {
+                    "name": name,
+                    "by_name": name in optional,
+                    "is_optional": name in optional,
+                    "default": zone if name == "tzinfo" else {"integer": "1"},
+                    "types": [],
+                }
+                for name in (*required, *optional)
+            ]
+            own = step("call", "", [], f"datetime.{kind.__name__}")
+            on = self.default(kind)
+            yield {"step": own, "on": on, "access": "public", "parameters": parameters}
 
     def by_constructor(self, value: Any) -> Term:
         """The object need not come out equal: any that a caller can make is worth trying."""
