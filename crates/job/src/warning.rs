@@ -59,6 +59,8 @@ pub enum Warning {
     RunsStopped { runs: NameList, refusal: String },
     #[error("another `diff`, `check-fix` or `mutate` is using this store; waiting for it to end")]
     StoreBusy,
+    #[error("there is no example to make a test of, so {} is not written", file.display())]
+    NothingToEmit { file: std::path::PathBuf },
     #[error(
         "the function was called alone, so a change that depends on its command is not seen; why \
          the command made no call: {cause}"
@@ -144,6 +146,7 @@ impl Warning {
             Self::RunsReplaced { .. } => "runs-replaced",
             Self::RunsStopped { .. } => "runs-stopped",
             Self::StoreBusy => "store-busy",
+            Self::NothingToEmit { .. } => "nothing-to-emit",
             Self::CalledAlone { .. } => "called-alone",
             Self::CallsSampled { .. } => "calls-sampled",
             Self::NotLabelled { .. } => "not-labelled",
