@@ -8,14 +8,14 @@ use std::collections::{BTreeSet, HashMap};
 use runsayer_execute::diff::{ChangeGroup, RuleLine};
 use runsayer_execute::side_store::VersionRuns;
 use runsayer_job::{Error, Observer};
-use runsayer_learn::{ChangeRule, PriorKind, SiteLocation};
+use runsayer_learn::{ChangeRule, PriorKind, SiteLocation, SiteWeights, with_whole_code};
 use runsayer_oracle::Condition;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Capture, Digest, Units};
 
-use crate::Hints;
 use crate::hints::warn_of_idle_patterns;
 use crate::pool::{RunPool, SAMPLE, shuffle_by_name};
+use crate::{Hints, edit_nearness};
 
 /// How the rules are searched for.
 pub struct GroupingOptions<'o> {
@@ -44,8 +44,10 @@ pub fn find(
     if changed.is_empty() {
         return Ok(Vec::new());
     }
-    let before = base_pool(base, options, observer)?;
+    let (old_code, new_code) = (base.store.units(&base.recorded.runs)?, new.units(&shared)?);
+    let before = base_pool(base, &edit_nearness::weights(&old_code, &new_code), options, observer)?;
     let prior = if before.is_some() { PriorKind::ChangesInBrief } else { PriorKind::Changes };
+    let prior = (prior, &edit_nearness::weights(&new_code, &old_code));
     let capture = capture_of(new, &shared)?;
     let (entries, sample) =
         sample_first(shared, options, [SAMPLE / 2; 2], |name| changed.contains(name));
@@ -72,7 +74,9 @@ pub fn find(
         runs.retain(|name| open.remove(name.as_str()));
         let mut group = ChangeGroup { when: Vec::new(), places: Vec::new(), runs, unchanged };
         let former = former.by_ref().take(when[1].len()).map(in_the_base);
-        for Condition { sentence, sites, .. } in own.by_ref().take(when[0].len()).chain(former) {
+        let former = former.map(|condition| uncut(condition, &old_code));
+        let own = own.by_ref().take(when[0].len()).map(|condition| uncut(condition, &new_code));
+        for Condition { sentence, sites, .. } in own.chain(former) {
             let place = sites.last().map(|site| place_of(site, &units));
             group.places.extend(place.filter(|place| !group.places.contains(place)));
             group.when.push(sentence);
@@ -87,6 +91,21 @@ pub fn find(
 fn in_the_base(mut condition: Condition) -> Condition {
     if !condition.sites.is_empty() {
         condition.sentence += " (in the base)";
+    }
+    condition
+}
+
+/// A fact's sentence shortens long code, and the edit may be in the part that it leaves out.
+fn uncut(mut condition: Condition, code: &Units) -> Condition {
+    for at in &condition.sites {
+        let units = code.iter().filter(|unit| unit.path == at.path);
+        let on_its_line = units.flat_map(|unit| &unit.sites).filter(|site| site.line == at.line);
+        // The site's own text goes before that of an operand which starts alike.
+        let (own, others): (Vec<_>, Vec<_>) =
+            on_its_line.partition(|site| site.tokens == at.tokens);
+        for site in own.into_iter().chain(others) {
+            condition.sentence = with_whole_code(&condition.sentence, &site.text);
+        }
     }
     condition
 }
@@ -122,6 +141,7 @@ fn place_of(site: &SiteLocation, today: &Units) -> RuleLine {
 /// None if the base has no traces. It does not depend on which runs changed.
 fn base_pool(
     base: &VersionRuns,
+    sites: &SiteWeights,
     options: &GroupingOptions,
     observer: &dyn Observer,
 ) -> Result<Option<RunPool>, Error> {
@@ -131,7 +151,7 @@ fn base_pool(
     }
     let (entries, sample) =
         sample_first(base.recorded.runs.clone(), options, [SAMPLE, 0], |_| false);
-    let (prior, hints) = (PriorKind::ChangesBefore, options.hints.without_facts());
+    let (prior, hints) = ((PriorKind::ChangesBefore, sites), options.hints.without_facts());
     RunPool::unlabelled(&base.store, entries, capture, sample, prior, &hints, observer).map(Some)
 }
 

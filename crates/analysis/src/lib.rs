@@ -12,6 +12,7 @@ pub mod catalog;
 pub mod coverage;
 pub mod curves;
 pub mod diff_groups;
+mod edit_nearness;
 mod endings;
 pub mod evidence;
 mod fact_learner;

@@ -32,6 +32,11 @@ pub struct DiffDocument {
     pub vanished: BTreeSet<String>,
     /// The runs that could not be compared, each with the reason.
     pub not_compared: BTreeMap<String, String>,
+    /// What was ignored or set aside.
+    #[serde(flatten)]
+    pub noise: NoiseSummary,
+    /// The dependencies that were traced because the two commands have other versions of them.
+    pub upgrades: Vec<UpgradeRow>,
     /// The runs that `--hold-out` kept from the rules.
     pub held_out: BTreeSet<String>,
     /// How many calls, requests or rows were left out of a sample; the larger of the two versions' counts.
@@ -46,6 +51,30 @@ pub struct DiffDocument {
     pub base: DiffBaseSummary,
     /// Each changed run's old and new result.
     pub changes: Vec<ChangeRow>,
+}
+
+/// What a comparison of two versions left out.
+#[derive(Serialize, JsonSchema)]
+pub struct NoiseSummary {
+    /// The runs that were set aside since their results vary, each with what varies.
+    pub flaky: BTreeMap<String, String>,
+    /// The places in the results that vary between runs of one version, each with its number of runs.
+    pub ignored: BTreeMap<String, usize>,
+    /// The unchanged runs whose results differ in layout, or in an order that does not count.
+    pub layout_only: BTreeSet<String>,
+    /// The changed runs that were not repeated, so that their change may be noise.
+    pub not_repeated: BTreeSet<String>,
+}
+
+/// A package or jar that the two versions have with other code.
+#[derive(Serialize, JsonSchema)]
+pub struct UpgradeRow {
+    /// Its name, as `--source` takes it.
+    pub name: String,
+    /// Its version in the base, if that is known.
+    pub before: Option<String>,
+    /// Its new version, if that is known.
+    pub after: Option<String>,
 }
 
 /// Changed runs that one rule explains.
@@ -103,6 +132,8 @@ pub struct ChangeRow {
     pub after: Option<ResultExcerpt>,
     /// The number of equal bytes that are left out before both outputs.
     pub output_from: usize,
+    /// The first parts that differ, as the lines of a unified diff with a place for each heading.
+    pub diff: Vec<String>,
 }
 
 /// What one version made of an input.
@@ -129,6 +160,9 @@ pub struct CheckFixDocument {
     pub unchanged: usize,
     /// How many calls, requests or rows were not checked, since the store lacks them.
     pub outside_sample: usize,
+    /// What was ignored or set aside.
+    #[serde(flatten)]
+    pub noise: NoiseSummary,
     /// Every other run.
     pub findings: Vec<FixFindingRow>,
 }

@@ -2,9 +2,11 @@
 
 use runsayer_job::crash::{self, Crash};
 use runsayer_job::{Error, runs};
-use runsayer_store::{Entry, SplitCommand, Store};
+use runsayer_store::{Entry, Label, Mark, Origin, SplitCommand, Store};
 use runsayer_trace::{Behaviour, Exit, Output, TestOutcome};
 use serde::{Deserialize, Serialize};
+
+use crate::structure::{self, DifferingPart, OutputReader};
 
 /// So many bytes of an input or an output are kept, to be shown.
 const SHOWN: usize = 4096;
@@ -21,6 +23,8 @@ pub struct BehaviourChange {
     pub after: Option<Behaviour>,
     /// Both outputs start with so many equal bytes, which are left out.
     pub skipped: usize,
+    /// The first of them, found in the whole outputs.
+    pub differences: Vec<DifferingPart>,
 }
 
 impl BehaviourChange {
@@ -31,6 +35,13 @@ impl BehaviourChange {
     ) -> Result<Self, Error> {
         let mut input = Output::of(&store.input(entry)?);
         keep(&mut input, 0);
+        let differences = after.as_ref().map(|after| {
+            let has_types = before.result_types().and(after.result_types()).is_some();
+            let [old, new] =
+                [&before, after].map(|side| OutputReader::default().behaviour(side, has_types));
+            structure::between(&old, &new)
+        });
+        let differences = differences.unwrap_or_default();
         let skipped =
             after.as_ref().map_or(0, |after| equal_start(before.output(), after.output()));
         for behaviour in [&mut before].into_iter().chain(&mut after) {
@@ -38,7 +49,7 @@ impl BehaviourChange {
             outputs.next().into_iter().for_each(|main| keep(main, skipped));
             outputs.for_each(|other| keep(other, 0));
         }
-        Ok(Self { run: entry.name.clone(), input, before, after, skipped })
+        Ok(Self { run: entry.name.clone(), input, before, after, skipped, differences })
     }
 
     /// For a command whose parts are the runs, and which used to end well. It shows what that said.
@@ -51,8 +62,21 @@ impl BehaviourChange {
         };
         let (before, after) =
             (ending("", Exit::Code(0)), Some(ending(&command.said, command.exit)));
-        Self { run: command.name().to_owned(), input: Output::default(), before, after, skipped: 0 }
+        Self {
+            run: command.name().to_owned(),
+            input: Output::default(),
+            before,
+            after,
+            skipped: 0,
+            differences: Vec::new(),
+        }
     }
+}
+
+/// A test that passes has not approved of what it printed, and a row without hashes names no
+/// behaviour.
+pub(crate) fn can_approve(label: &Label) -> bool {
+    label.origin != Origin::Framework && (label.origin != Origin::File || label.mark == Mark::Fail)
 }
 
 /// Whether a run broke down, so that its being the same on both sides shows little. A program that

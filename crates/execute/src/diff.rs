@@ -5,16 +5,18 @@ use std::path::Path;
 
 use runsayer_job::gate::{CheckOutcome, Finding, Gate};
 use runsayer_job::{Error, runs};
-use runsayer_store::{EffectiveLabel, Entry, Label, Mark, Origin, Store};
+use runsayer_store::{EffectiveLabel, Entry, Label, Mark, Store};
 use runsayer_trace::{Behaviour, Digest, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::change::BehaviourChange;
+use crate::UpgradedPackage;
+use crate::change::{BehaviourChange, can_approve};
+use crate::noise::NoiseNotes;
 use crate::parts::rows::RowNotes;
 use crate::side_store::SideStore;
 
 /// Raise it when [`Diff`] changes.
-const CACHE_LAYOUT: u64 = 5;
+const CACHE_LAYOUT: u64 = 7;
 
 /// The result of comparing a base with the working tree.
 #[derive(Debug, Serialize, Deserialize)]
@@ -30,6 +32,9 @@ pub struct Diff {
     pub not_compared: BTreeMap<String, String>,
     /// Those of them that timed out on both sides.
     pub timed_out: BTreeSet<String>,
+    pub noise: NoiseNotes,
+    /// The dependencies that were traced because they differ.
+    pub upgrades: Vec<UpgradedPackage>,
     pub groups: Vec<ChangeGroup>,
     pub unexplained: Vec<String>,
     /// For the runs that need approval, and have it or were rejected.
@@ -93,13 +98,7 @@ impl Diff {
         owner: &Store,
         entries: &[Entry],
     ) -> Result<(), Error> {
-        // A test that passes has not approved of what it printed, and a row without hashes names no
-        // behaviour.
-        let counts = |label: &Label| {
-            label.origin != Origin::Framework
-                && (label.origin != Origin::File || label.mark == Mark::Fail)
-        };
-        let (names, mut verdicts) = (store.names_by_input()?, BTreeMap::new());
+        let (names, mut verdicts) = (store.names_by_input()?, self.noise.verdicts.clone());
         for run in self.changed.keys().chain(self.others().map(|(run, _)| run)) {
             let label = match runs::named(entries, run) {
                 Some(entry) => {
@@ -107,7 +106,7 @@ impl Diff {
                     let behaviour = owner.behaviour(entry)?;
                     let counts = |label: &Label| {
                         let is_other = |types| store.judged_other_types(label, run, types);
-                        counts(label) && !behaviour.result_types().is_some_and(is_other)
+                        can_approve(label) && !behaviour.result_types().is_some_and(is_other)
                     };
                     match store.effective_label_among(entry, owner, counts)?.current() {
                         Some(own) => Some(own.clone()),
@@ -139,6 +138,8 @@ impl Diff {
             true => (run, CheckOutcome::Passed),
             false => (run, CheckOutcome::Found(finding)),
         });
+        let open =
+            open.chain(self.noise.flaky.keys().map(|run| (run, CheckOutcome::Skipped("flaky"))));
         let same = self.unchanged.iter().map(|run| match self.dead.contains(run) {
             true => (run, CheckOutcome::Skipped("it crashed, failed or was skipped on both sides")),
             false => (run, CheckOutcome::Passed),

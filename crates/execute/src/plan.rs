@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use runsayer_job::{Error, Observer};
 use runsayer_record::{
@@ -27,6 +27,8 @@ pub struct RecordingPlan {
     pub setup: RecordingSetup,
     /// Nothing named the sources, so they are the whole folder.
     pub has_default_sources: bool,
+    /// Those of the sources that the user did not name, and that the program need not load.
+    pub(crate) guessed_sources: Vec<String>,
     pub inputs: Option<Inputs>,
     pub(super) outcomes: OutcomeLabels,
     pub(super) scrub: Vec<String>,
@@ -37,6 +39,7 @@ pub struct RecordingPlan {
     /// It may be a command of another sort, so it gets no stdin of ours, and no case runs twice.
     pub(super) is_on_trial: bool,
     shard: Option<Shard>,
+    pub(super) made_at: Instant,
 }
 
 impl RecordingPlan {
@@ -252,6 +255,7 @@ impl RecordingPlan {
                 is_reusable: false,
             },
             has_default_sources: options.sources.is_empty(),
+            guessed_sources: Vec::new(),
             inputs: None,
             outcomes: options.outcomes.unwrap_or_default(),
             scrub: options.scrub.clone(),
@@ -260,6 +264,7 @@ impl RecordingPlan {
             ends_at_interrupt: false,
             is_on_trial: false,
             shard: None,
+            made_at: Instant::now(),
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use runsayer_job::{Error, NameList, Observer, Warning};
-use runsayer_record::{Case, Recorded, record_cases, record_unchecked};
+use runsayer_record::{Case, Recorded, RecorderWarning, record_cases, record_unchecked};
 
 use runsayer_trace::Split;
 
@@ -18,6 +18,11 @@ pub fn run(
 ) -> Result<(), Error> {
     let (mut cannot_store, mut cannot_read) = (None, None);
     let mut receive = |recorded: Recorded| {
+        if let Recorded::Warning(RecorderWarning::SourceUnmatched { name }) = &recorded
+            && plan.guessed_sources.contains(name)
+        {
+            return;
+        }
         if cannot_store.is_none()
             && let Err(error) = handle(recorded)
         {

@@ -27,7 +27,7 @@ pub use change_rules::ChangeRule;
 pub use divergence::DivergenceTimes;
 pub use facts::{
     CodeIndex, FactDescription, FactFamily, FactFilter, FactId, FactKey, FactSentence, FamilyId,
-    PredicateId, SiteAliases, SiteLocation, VariableId,
+    PredicateId, SiteAliases, SiteLocation, VariableId, with_whole_code,
 };
 pub use families::UserFact;
 pub use invariants::{AllowedValues, Invariant, InvariantSet, InvariantViolations};
@@ -42,7 +42,7 @@ pub use rules::{
 pub use run_facts::{FactSelection, RunFacts, describe, describe_each};
 pub use separators::{SeparatingLiteral, separators};
 pub use site_values::{SiteObservation, SiteValues};
-pub use space::{CandidateSpace, EncodedRow, PriorKind, RowEncoder};
+pub use space::{CandidateSpace, EncodedRow, PriorKind, RowEncoder, SiteWeights};
 pub use tree::{DecisionTree, TrainingTable, TreeLeaf, cross_validate};
 pub use triage::{
     CallClustering, CandidateBits, DistinctiveToken, Linkage, RunCluster, RunPreference, TokenBags,

@@ -21,7 +21,7 @@ pub use explanation::{
 pub use facts::{Condition, FactNames, OracleFacts};
 pub use file::OracleFile;
 pub use judgement::{Doubt, Judgement, Ruling};
-pub use mapping::{CodeMapping, FunctionChange};
+pub use mapping::{CodeMapping, FunctionChange, changed_functions};
 pub use model::{FactModel, Model, ObservedRun, StoredModel};
 pub use oracle::Oracle;
 pub use training::{Calibration, TrainingRecord};

@@ -52,6 +52,11 @@ pub trait Language: Sync {
         None
     }
 
+    /// The dependencies that a program may load, in the order in which it looks for them.
+    fn installed_packages(&self, _setup: &RecordingSetup) -> Vec<InstalledPackage> {
+        Vec::new()
+    }
+
     /// Finds the sources of its compiled files, where no probe answers for them.
     fn compiled_code(&self, _is_traced: bool) -> Option<Box<dyn CompiledCode>> {
         None
@@ -166,6 +171,15 @@ pub struct RecordedFunction<'a> {
     pub function: &'a str,
     pub words: &'a [OsString],
     pub folder: &'a Path,
+}
+
+/// One version of a dependency.
+pub struct InstalledPackage {
+    /// As `--source` takes it.
+    pub name: String,
+    pub version: Option<String>,
+    /// Equal for the same code, wherever it is installed.
+    pub content: Digest,
 }
 
 /// A source file that something was compiled from.

@@ -1,5 +1,6 @@
 //! The list of languages, and the questions that are put to all of them.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -7,9 +8,11 @@ use std::sync::LazyLock;
 use tracing::debug;
 
 use crate::error::Result;
-use crate::language::{CheckoutRedirect, CodeVariable, FunctionSearch, Language, ModuleSystem};
+use crate::language::{
+    CheckoutRedirect, CodeVariable, FunctionSearch, InstalledPackage, Language, ModuleSystem,
+};
 use crate::paths::has_extension;
-use crate::setup::{CallRequest, CallTarget, Environment, FunctionCall};
+use crate::setup::{CallRequest, CallTarget, Environment, FunctionCall, RecordingSetup};
 use crate::sources::{AllConventions, FileConventions, SourceRoots};
 use crate::toolchains::ToolchainStatus;
 use crate::{jvm, native, python};
@@ -54,6 +57,12 @@ pub fn source_in(folder: &Path, source: &Path) -> PathBuf {
 /// Looks for each toolchain just as a recording would.
 pub fn toolchains() -> Vec<ToolchainStatus> {
     crate::toolchains::check_all(LANGUAGES.iter().flat_map(|language| language.toolchains()))
+}
+
+/// By name, the version of each dependency that the program would load.
+pub fn installed_packages(setup: &RecordingSetup) -> BTreeMap<String, InstalledPackage> {
+    let all = LANGUAGES.iter().flat_map(|language| language.installed_packages(setup));
+    all.rev().map(|package| (package.name.clone(), package)).collect()
 }
 
 pub fn module_systems() -> impl Iterator<Item = &'static dyn ModuleSystem> {

@@ -59,10 +59,12 @@ pub use invocation::placeholders;
 pub use json_child::{JsonChild, NoAnswer};
 pub use jvm::archive::Archives;
 pub use jvm::call::java_command;
-pub use language::{CheckoutRedirect, CodeVariable, CompiledSource, ModuleSystem};
+pub use language::{
+    CheckoutRedirect, CodeVariable, CompiledSource, InstalledPackage, ModuleSystem,
+};
 pub use languages::{
-    code_variable, is_installed, is_module, module_systems, source_in, toolchains,
-    without_module_extension,
+    code_variable, installed_packages, is_installed, is_module, module_systems, source_in,
+    toolchains, without_module_extension,
 };
 pub use native::build;
 pub use parameters::{CallParameter, ParameterKind, parameters_for_columns};

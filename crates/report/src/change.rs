@@ -2,15 +2,22 @@
 
 use runsayer_api as api;
 use runsayer_execute::change::BehaviourChange;
+use runsayer_execute::structure::{DifferingPart, LineMark};
 use runsayer_trace::{Behaviour, Output};
 
-use crate::excerpt::{ExcerptLimits, SCREENFUL, titled};
-use crate::{escape, words};
+use crate::excerpt::{ExcerptLimits, SCREENFUL, indented, titled};
+use crate::summary::code;
+use crate::{escape, text_diff, words};
 
 const BRIEF: ExcerptLimits = ExcerptLimits { lines: 6, elsewhere: "`--json`", ..SCREENFUL };
 const WIDTH: usize = 40;
 /// So many characters are shown before the first one that differs.
 const LEAD: usize = 14;
+/// Of a diff: beside a group, and where one run is looked at.
+const FEW_LINES: usize = 8;
+const MANY_LINES: usize = 30;
+/// So many changes get a diff in a summary.
+const MOST_IN_MARKDOWN: usize = 8;
 
 pub(crate) fn json(change: &BehaviourChange) -> api::ChangeRow {
     let side = |behaviour: &Behaviour| api::ResultExcerpt {
@@ -24,6 +31,7 @@ pub(crate) fn json(change: &BehaviourChange) -> api::ChangeRow {
         before: side(&change.before),
         after: change.after.as_ref().map(side),
         output_from: change.skipped,
+        diff: text_diff::lines(&change.differences, usize::MAX),
     }
 }
 
@@ -35,7 +43,11 @@ pub(crate) fn brief(change: &BehaviourChange) -> String {
     if before == after {
         return format!("still {}", text_around(&texts([before, after])[0], 0));
     }
-    let [old, new] = texts([before, after]);
+    let first = change
+        .differences
+        .first()
+        .filter(|_| before.exit == after.exit && changed_types([before, after]).is_none());
+    let [old, new] = first.map_or_else(|| texts([before, after]), first_changed_lines);
     let equal = old.chars().zip(new.chars()).take_while(|(old, new)| old == new).count();
     let [old, new] =
         [(old, before), (new, after)].map(|(text, side)| match before.exit == after.exit {
@@ -43,11 +55,55 @@ pub(crate) fn brief(change: &BehaviourChange) -> String {
             false if text.trim().is_empty() => words::exit(side.exit),
             false => format!("{} ({})", text_around(&text, equal), words::exit(side.exit)),
         });
-    format!("{old} → {new}")
+    let place = first.filter(|part| part.is_field).map(|part| escape::line(&part.place) + ": ");
+    format!("{}{old} → {new}", place.unwrap_or_default())
 }
 
-/// The input and both outputs, indented.
+fn first_changed_lines(part: &DifferingPart) -> [String; 2] {
+    [LineMark::Before, LineMark::After].map(|side| {
+        let line = part.lines.iter().find(|(mark, _)| *mark == side);
+        line.map(|(_, text)| format!("{text}\n")).unwrap_or_default()
+    })
+}
+
+/// A few lines of its diff, unless [`brief`] shows all that differs.
+pub(crate) fn beyond_brief(change: &BehaviourChange, indent: &str) -> String {
+    let is_short = |part: &DifferingPart| {
+        let [old, new] = [LineMark::Before, LineMark::After].map(|side| {
+            Vec::from_iter(
+                part.lines.iter().filter(|(mark, _)| *mark == side).map(|(_, text)| text),
+            )
+        });
+        [old, new]
+            .iter()
+            .all(|lines| lines.len() <= 1 && lines.iter().all(|text| text.chars().count() <= WIDTH))
+    };
+    match &change.differences[..] {
+        [part] if is_short(part) => String::new(),
+        parts => indented(&text_diff::lines(parts, FEW_LINES), indent),
+    }
+}
+
+/// The diffs of the first few, each under its title and its run's name.
+pub(crate) fn markdown<'c>(changes: impl Iterator<Item = (String, &'c BehaviourChange)>) -> String {
+    let block = |(title, change): (String, &BehaviourChange)| {
+        let lines = text_diff::lines(&change.differences, MANY_LINES);
+        format!("\n{title}{}:\n\n{}", code(&change.run), text_diff::markdown(&lines))
+    };
+    changes
+        .filter(|(_, change)| !change.differences.is_empty())
+        .take(MOST_IN_MARKDOWN)
+        .map(block)
+        .collect()
+}
+
+/// The input and what differs, or else the outputs, indented.
 pub(crate) fn in_full(change: &BehaviourChange) -> String {
+    let input = titled("Input", &change.input.start, change.input.length, &BRIEF);
+    if !change.differences.is_empty() {
+        let lines = text_diff::lines(&change.differences, MANY_LINES);
+        return format!("{input}  Before (-) and after (+)\n{}", indented(&lines, "    "));
+    }
     let first_line = first_different_line(change);
     let side = |title: &str, side: &Behaviour| {
         let lines = side.output().start.split_inclusive(|&byte| byte == b'\n');
@@ -66,7 +122,7 @@ pub(crate) fn in_full(change: &BehaviourChange) -> String {
     let types = types.iter().flatten().zip(["Type before", "Type after"]);
     let types: String =
         types.map(|(types, title)| titled(title, &types.start, types.length, &BRIEF)).collect();
-    titled("Input", &change.input.start, change.input.length, &BRIEF) + &outputs + &types
+    input + &outputs + &types
 }
 
 /// 0 if it would be in view anyway.

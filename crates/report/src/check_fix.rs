@@ -7,7 +7,7 @@ use runsayer_trace::typed_json::UNCOMPARABLE;
 use runsayer_workflow::check_fix::{ExpectationBasis, FixCheck, FixFinding, FixReason, FixVerdict};
 
 use crate::summary::{CheckMessage, GateDetails, code, table};
-use crate::{change, escape, row_changes, words};
+use crate::{change, escape, noise, row_changes, words};
 
 /// How many runs are shown in full, and how many more in a line each.
 const SHOWN_IN_FULL: usize = 3;
@@ -156,6 +156,7 @@ pub fn text(check: &FixCheck, tool: &str) -> String {
     text.extend(
         tally.iter().map(|(count, what)| format!("  {:>width$}  {what}\n", words::grouped(*count))),
     );
+    text += &noise::text(&check.noise);
     if let Some(folder) = &check.elsewhere {
         let folder = escape::path(folder);
         text += &format!("The program ran where it was recorded, in {folder}.\n");
@@ -198,6 +199,7 @@ pub fn json(check: &FixCheck) -> api::CheckFixDocument {
         basis: basis(check),
         unchanged: check.kept.len(),
         outside_sample: check.outside_sample,
+        noise: noise::json(&check.noise),
         findings: check.findings.iter().map(row).collect(),
     }
 }
@@ -224,6 +226,12 @@ impl GateDetails for FixCheck {
             [code(&finding.change.run), reason(finding.reason).1.to_owned(), code(&brief(finding))]
         };
         let table = table(["Run", "Why", "Before → after"], relevant(self).into_iter().map(row));
-        format!("\n{tally}\n{}\n{table}", basis(self))
+        let diffs = change::markdown(
+            relevant(self)
+                .into_iter()
+                .take(SHOWN_IN_FULL)
+                .map(|finding| (String::new(), &finding.change)),
+        );
+        format!("\n{tally}\n{}\n{table}{diffs}{}", basis(self), noise::markdown(&self.noise))
     }
 }

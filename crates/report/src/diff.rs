@@ -3,18 +3,20 @@
 use std::collections::{BTreeSet, HashMap};
 
 use runsayer_api as api;
+use runsayer_execute::UpgradedPackage;
+use runsayer_execute::change::BehaviourChange;
 use runsayer_execute::diff::{ChangeGroup, Diff, PartNotes, RuleLine};
 use runsayer_job::gate::Finding;
 use runsayer_trace::Verdict;
 use runsayer_workflow::approve::ChosenRuns;
 
-use crate::summary::{CheckMessage, GateDetails, code, table};
-use crate::{change, escape, row_changes, words};
+use crate::summary::{CheckMessage, GateDetails, code, table, whole_code};
+use crate::{change, escape, noise, row_changes, words};
 
 /// How many of a group's runs are shown when someone is asked about it.
 const EXAMPLES: usize = 2;
 const MOST_OTHERS: usize = 10;
-const SOURCE_WIDTH: usize = 80;
+const SOURCE_WIDTH: usize = 160;
 
 /// A group, or the runs that are in none.
 pub struct DiffSection<'d> {
@@ -93,6 +95,10 @@ impl DiffSection<'_> {
         self.examples().next().map(|run| self.example(run)).unwrap_or_default()
     }
 
+    fn first_change(&self) -> Option<&BehaviourChange> {
+        self.examples().next().map(|run| &self.diff.changed[run])
+    }
+
     pub(crate) fn remarks(&self) -> Vec<String> {
         let labelled = |verdict, name: &str| {
             let has_it = |run: &&String| self.diff.verdicts.get(*run) == Some(&verdict);
@@ -137,6 +143,14 @@ pub(crate) fn notes(diff: &Diff) -> String {
     }
     text.extend(diff.parts.iter().flat_map(notes_on_parts));
     text.extend(row_changes::note(diff));
+    let upgrade = |UpgradedPackage { name, versions }: &UpgradedPackage| match versions {
+        [Some(old), Some(new)] => escape::line(&format!("{name} {old} → {new}")),
+        _ => escape::line(name),
+    };
+    if !diff.upgrades.is_empty() {
+        let upgrades = Vec::from_iter(diff.upgrades.iter().map(upgrade)).join(", ");
+        text += &format!("Dependencies that differ, and were traced: {upgrades}.\n");
+    }
     if !diff.held_out.is_empty() {
         let held = |runs: &mut dyn Iterator<Item = &String>| {
             BTreeSet::from_iter(runs.filter(|run| diff.held_out.contains(*run))).len()
@@ -188,12 +202,17 @@ pub fn text(diff: &Diff) -> String {
         let remarks =
             if remarks.is_empty() { String::new() } else { format!("   ({})", remarks.join("; ")) };
         text += &format!("  {:width$}  e.g. {}{remarks}\n", "", section.first_example());
+        let (first, indent) =
+            (section.first_change().filter(|_| diff.rows().is_none()), " ".repeat(width + 6));
+        text.extend(first.map(|first| change::beyond_brief(first, &indent)));
     }
     for (run, what) in others(diff).take(MOST_OTHERS) {
         text += &format!("  {}: {what}\n", escape::line(run));
     }
     let left_out = others(diff).count().saturating_sub(MOST_OTHERS);
-    text + &words::and_more("  ", left_out, "--json lists every run") + &notes(diff)
+    text + &words::and_more("  ", left_out, "--json lists every run")
+        + &notes(diff)
+        + &noise::text(&diff.noise)
 }
 
 /// The runs that need approval and are in no group, each with what is the matter.
@@ -236,6 +255,11 @@ pub fn json(diff: &Diff) -> api::DiffDocument {
         let runs = diff.verdicts.iter().filter(|&(_, &verdict)| verdict == wanted);
         runs.map(|(run, _)| run.clone()).collect()
     };
+    let upgrade = |UpgradedPackage { name, versions: [before, after] }| api::UpgradeRow {
+        name,
+        before,
+        after,
+    };
     api::DiffDocument {
         changed: diff.changed.keys().cloned().collect(),
         groups: diff.groups.iter().map(group).collect(),
@@ -249,6 +273,8 @@ pub fn json(diff: &Diff) -> api::DiffDocument {
         new_failures: diff.new_failures.clone(),
         vanished: diff.vanished.clone(),
         not_compared: diff.not_compared.clone(),
+        noise: noise::json(&diff.noise),
+        upgrades: diff.upgrades.iter().cloned().map(upgrade).collect(),
         held_out: diff.held_out.clone(),
         left_out: diff.parts.iter().flat_map(|parts| parts.left_out).max().unwrap_or(0),
         failed_commands: diff.parts.iter().flat_map(|parts| parts.failures.clone()).collect(),
@@ -262,7 +288,7 @@ impl GateDetails for Diff {
     fn messages(&self) -> HashMap<&str, CheckMessage> {
         let mut messages = HashMap::new();
         let failures = self.parts.iter().flat_map(|parts| &parts.failures);
-        for (run, reason) in self.not_compared.iter().chain(failures) {
+        for (run, reason) in self.not_compared.iter().chain(failures).chain(&self.noise.flaky) {
             let message = CheckMessage { line: reason.clone(), details: String::new() };
             messages.insert(run.as_str(), message);
         }
@@ -292,7 +318,10 @@ impl GateDetails for Diff {
             [
                 section.name(),
                 words::grouped(section.runs.len()),
-                section.group.map(|group| code(&rule(group).replace('`', ""))).unwrap_or_default(),
+                section
+                    .group
+                    .map(|group| whole_code(&rule(group).replace('`', "")))
+                    .unwrap_or_default(),
                 places.iter().map(|place| code(place)).collect::<Vec<_>>().join(" "),
                 code(&section.first_example()),
                 Vec::from_iter(columns.into_iter().chain(section.remarks())).join("; "),
@@ -303,6 +332,16 @@ impl GateDetails for Diff {
         let header = ["Group", "Runs", "Where", "Code", "Example", "Note"];
         let table = table(header, sections(self).iter().map(row));
         let notes: String = notes(self).lines().map(|line| format!("\n{line}\n")).collect();
-        format!("{table}{others}{notes}")
+        let sections = sections(self);
+        let titled = sections.iter().filter_map(|section| {
+            let title =
+                section.group.map_or("Unexplained".into(), |_| format!("Group {}", section.name()));
+            Some((title + ", as in ", section.first_change()?))
+        });
+        format!(
+            "{table}{}{others}{notes}{}",
+            change::markdown(titled),
+            noise::markdown(&self.noise)
+        )
     }
 }

@@ -101,7 +101,12 @@ pub fn markdown(command: &str, gate: &Gate, details: Option<&dyn GateDetails>) -
 
 /// A code span that is safe in a table's cell. Whatever came from a program goes in one.
 pub(crate) fn code(text: &str) -> String {
-    let text = escape::clipped(text, WIDEST).replace('|', "¦");
+    whole_code(&escape::clipped(text, WIDEST))
+}
+
+/// The same, however long it is.
+pub(crate) fn whole_code(text: &str) -> String {
+    let text = escape::line(text).replace('|', "¦");
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let (fence, pad) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
     if text.trim().is_empty() { String::new() } else { format!("{fence}{pad}{text}{pad}{fence}") }

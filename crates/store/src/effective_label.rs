@@ -31,6 +31,16 @@ impl Store {
         owner: &Store,
         counts: impl Fn(&Label) -> bool,
     ) -> Result<EffectiveLabel, Error> {
+        self.effective_label_if_alike((entry, owner), counts, &|_| false)
+    }
+
+    /// The same, if a label also counted when the behaviour that it judged `is_alike`.
+    pub fn effective_label_if_alike(
+        &self,
+        (entry, owner): (&Entry, &Store),
+        counts: impl Fn(&Label) -> bool,
+        is_alike: &dyn Fn(&Behaviour) -> bool,
+    ) -> Result<EffectiveLabel, Error> {
         let mut labels = self.history(&entry.name)?;
         if let Some(removal) = labels.iter().rposition(|label| label.mark == Mark::Removed) {
             labels.drain(..=removal);
@@ -38,7 +48,7 @@ impl Store {
         labels.retain(|label| label.subject != LabelSubject::ABSENCE && counts(label));
         labels.sort_by_key(|label| label.origin.rank());
         for label in labels.iter().rev() {
-            if self.applies_in(label, entry, owner)? {
+            if self.applies_in(label, entry, owner, is_alike)? {
                 return Ok(EffectiveLabel::Current(label.clone()));
             }
         }
@@ -82,7 +92,7 @@ impl Store {
 
     /// Whether the run has the input and the behaviour that were judged.
     pub fn applies(&self, label: &Label, entry: &Entry) -> Result<bool, Error> {
-        self.applies_in(label, entry, self)
+        self.applies_in(label, entry, self, &|_| false)
     }
 
     /// Whether the judged run's result is known to have had other types than these.
@@ -91,7 +101,13 @@ impl Store {
         judged.as_ref().and_then(Behaviour::result_types).is_some_and(|judged| judged != types)
     }
 
-    fn applies_in(&self, label: &Label, entry: &Entry, owner: &Store) -> Result<bool, Error> {
+    fn applies_in(
+        &self,
+        label: &Label,
+        entry: &Entry,
+        owner: &Store,
+        is_alike: &dyn Fn(&Behaviour) -> bool,
+    ) -> Result<bool, Error> {
         let subject = label.subject;
         if subject.input != entry.input {
             return Ok(false);
@@ -111,7 +127,11 @@ impl Store {
         let (Ok(judged), Ok(now)) = (judged, owner.behaviour(entry)) else { return Ok(false) };
         let code = is_of_code.then(|| owner.code_run_by(entry.id)).flatten();
         owner.with_comparison(entry.recording, |comparison| match judged {
-            Some(judged) => judged.digest() == now.digest() || comparison.same(&judged, &now),
+            Some(judged) => {
+                judged.digest() == now.digest()
+                    || comparison.same(&judged, &now)
+                    || is_alike(&judged)
+            }
             None => with_code(scrubbed_digest(&now, comparison), code) == subject.behaviour,
         })
     }

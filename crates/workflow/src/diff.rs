@@ -7,6 +7,7 @@ use runsayer_analysis::Hints;
 use runsayer_analysis::diff_groups::{self, GroupingOptions};
 use runsayer_execute::change::{self, BehaviourChange};
 use runsayer_execute::diff::{self, Diff, LatestDiff};
+use runsayer_execute::noise::{NoiseFindings, NoiseOptions, RepeatedVersion};
 use runsayer_execute::parts::{PairedVersions, record_versions, with_served_requests};
 use runsayer_execute::side_store::{self, SideStore};
 use runsayer_execute::{BaseVersion, RecordingPlan};
@@ -20,6 +21,7 @@ pub struct DiffOptions {
     pub base: BaseVersion,
     /// The share of the runs that rules are not learned from.
     pub hold_out: Option<f64>,
+    pub noise: NoiseOptions,
     pub hints: Hints,
     pub seed: u64,
 }
@@ -39,10 +41,11 @@ pub fn diff(
     Watchdog::start();
     let plan = &with_served_requests(plan, path)?;
     let base = request.base.prepare(plan, observer)?;
+    let plan = &base.tracing_upgrades(plan);
     let store = Store::open_or_create(path)?;
     let _lock = side_store::lock(path, observer)?;
     store.set_latest_diff(None)?;
-    let (old, new, parts) = match &plan.setup.capture.split {
+    let (old, new, mut parts) = match &plan.setup.capture.split {
         Some(split) => {
             let PairedVersions { old, new, notes } =
                 record_versions((plan, split), &base, (&store, path), observer)?;
@@ -59,18 +62,22 @@ pub fn diff(
     };
 
     let (old_runs, new_runs) = (&old.recorded.runs, &new.recorded.runs);
+    let [of_old, of_new] =
+        [RepeatedVersion::of_base(&base, &old), RepeatedVersion::new(plan, &new)];
+    let versions = [(&of_old, &old_runs[..]), (&of_new, new_runs)];
+    let noise = NoiseFindings::of_diff((plan, request.noise), versions, &store, observer)?;
     let (mut changed, mut not_compared) = (BTreeMap::new(), BTreeMap::new());
     let (mut dead, mut timed_out, mut used_to_fail) =
         <(BTreeSet<_>, BTreeSet<_>, BTreeSet<_>)>::default();
     let (mut shared, mut unchanged, mut added) = (Vec::new(), Vec::new(), Vec::<&Entry>::new());
-    for entry in new_runs {
+    for entry in new_runs.iter().filter(|entry| !noise.is_flaky(&entry.name)) {
         let Some(earlier) = runs::named(old_runs, &entry.name) else {
             added.push(entry);
             continue;
         };
         let (name, before, after) =
             (entry.name.clone(), base.behaviour(&old, earlier)?, new.store.behaviour(entry)?);
-        match plan.setup.comparison.compare_versions(&before, &after) {
+        match noise.revised(&name, plan.setup.comparison.compare_versions(&before, &after)) {
             Equivalence::Same => {
                 if let Some(error) = change::other_error((&old.store, earlier), (&new.store, entry))
                 {
@@ -84,7 +91,7 @@ pub fn diff(
                 let effective = store.effective_label_of(entry, &new.store)?;
                 used_to_fail.extend(diff::used_to_fail(entry, &effective).then(|| name.clone()));
                 let change = BehaviourChange::new((&new.store, entry), before, Some(after))?;
-                changed.insert(name, change);
+                changed.insert(name, noise.without_noise(change));
             }
             Equivalence::Unknown(reason) => {
                 timed_out.extend((entry.exit == Exit::TimedOut).then(|| name.clone()));
@@ -94,6 +101,10 @@ pub fn diff(
         }
         shared.push(entry.clone());
     }
+    parts
+        .iter_mut()
+        .flat_map(|parts| &mut parts.rows)
+        .for_each(|rows| rows.keep_columns_of(&changed));
     // A program that rejects its command line says the same of every input.
     if let [first, _, ..] = &shared[..]
         && matches!(first.exit, Exit::Code(1..))
@@ -104,6 +115,7 @@ pub fn diff(
     }
     if let ([], [ours, ..], [theirs, ..]) = (&shared[..], &added[..], &old_runs[..])
         && not_compared.is_empty()
+        && noise.notes.flaky.is_empty()
         && ours.is_test()
         && theirs.is_test()
     {
@@ -163,7 +175,9 @@ pub fn diff(
         groups,
         used_to_fail,
         held_out,
-        if_unchecked,
+        if_unchecked: noise.notes.if_unchecked().unwrap_or(if_unchecked),
+        noise: noise.notes,
+        upgrades: base.upgrades().to_vec(),
         parts,
     };
     diff.read_verdicts(&store, &new.store, new_runs)?;

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from hashlib import blake2b
 
-TEXT_LIMIT = 100
+TEXT_LIMIT = 400
 RAN, FALSE, TRUE = 0, 0, 1
 
 Edge = tuple[int, int]  # A site and one of its outcomes.

@@ -7,7 +7,9 @@ use fixedbitset::FixedBitSet;
 use runsayer_job::crash::Crash;
 use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
-use runsayer_learn::{CandidateSpace, FACTS_VERSION, FactMatrix, PriorKind, RowEncoder, RunFacts};
+use runsayer_learn::{
+    CandidateSpace, FACTS_VERSION, FactMatrix, PriorKind, RowEncoder, RunFacts, SiteWeights,
+};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Digest, FunctionRef, Run, UnitId};
 use serde::{Deserialize, Serialize};
@@ -65,7 +67,7 @@ impl PoolIndex {
         store: &Store,
         entries: &[Entry],
         sample: usize,
-        prior: PriorKind,
+        (prior, sites): (PriorKind, &SiteWeights),
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
@@ -73,13 +75,16 @@ impl PoolIndex {
         let versions = Digest::of_parts([LAYOUT, FACTS_VERSION, &sample.to_string()]);
         let runs = entries.iter().map(|entry| entry.id.to_bytes());
         let key = Digest::of_parts(
-            [versions, hints.digest()].map(Digest::to_bytes).into_iter().chain(runs),
+            [versions, hints.digest(), sites.digest()]
+                .map(Digest::to_bytes)
+                .into_iter()
+                .chain(runs),
         );
         if let Some(index) = store.cached::<Self>(cache, key).filter(Self::is_consistent) {
             return Ok(index);
         }
         tracing::debug!(runs = entries.len(), sample, ?prior, "indexing the pool");
-        let index = Self::read(store, entries, sample, prior, hints, observer)?;
+        let index = Self::read(store, entries, sample, (prior, sites), hints, observer)?;
         store.cache(cache, key, &index);
         Ok(index)
     }
@@ -93,7 +98,7 @@ impl PoolIndex {
         store: &Store,
         entries: &[Entry],
         sample: usize,
-        prior: PriorKind,
+        (prior, sites): (PriorKind, &SiteWeights),
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
@@ -135,7 +140,8 @@ impl PoolIndex {
             }
         })?;
         let sample = matrix.rows();
-        let mut space = CandidateSpace::with_prior(&matrix, &Vec::from_iter(0..sample), prior);
+        let mut space =
+            CandidateSpace::with_weights(&matrix, &Vec::from_iter(0..sample), prior, sites);
         drop(matrix);
 
         let encoder = RowEncoder::new(&space);

@@ -10,7 +10,7 @@ use runsayer_job::each_run::recordings;
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_learn::{
     CandidateSpace, CodeIndex, FactDescription, FactId, LabelQuestion, LabellingProgress, Literal,
-    PriorKind, RowLabel, RulePosterior, RunPreference, describe,
+    PriorKind, RowLabel, RulePosterior, RunPreference, SiteWeights, describe,
 };
 use runsayer_oracle::Condition;
 use runsayer_store::{Entry, Mark, Origin, Store};
@@ -47,6 +47,7 @@ impl RunPool {
         let given = store.names_as_labelled()?;
         let sample = put_sample_first(&mut entries, &given);
         let prior = prior_for(entries[..sample].iter().map(Entry::is_generated));
+        let prior = (prior, &SiteWeights::default());
         let pool = Self::unlabelled(store, entries, capture, sample, prior, hints, observer)?;
         if !pool.entries.is_empty() {
             warn_of_idle_patterns(&pool.index.idle_patterns, observer);
@@ -84,7 +85,7 @@ impl RunPool {
         mut entries: Vec<Entry>,
         capture: Capture,
         sample: usize,
-        prior: PriorKind,
+        prior: (PriorKind, &SiteWeights),
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {

@@ -10,7 +10,9 @@ use runsayer_trace::{Behaviour, Comparison, Output, Run, Trace};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use crate::change::BehaviourChange;
 use crate::side_store::VersionRuns;
+use crate::structure::MOST_PARTS;
 
 /// So many characters of a cell are kept, to be shown.
 const SHOWN: usize = 200;
@@ -60,6 +62,27 @@ impl RowChange {
             }
         }
         change
+    }
+
+    /// Drops the columns that differ only in noise, and so are not among the change's differences.
+    pub fn keep_columns_of(&mut self, change: &BehaviourChange) {
+        let is_named = |(column, _): &(String, _)| {
+            let steps = [format!(".{column}"), format!("[{}]", Json::from(column.as_str()))];
+            let mut places = change.differences.iter().map(|part| &part.place);
+            places.any(|place| steps.iter().any(|step| place.contains(step)))
+        };
+        if change.differences.len() < MOST_PARTS && self.cells.iter().any(is_named) {
+            self.cells.retain(is_named);
+        }
+    }
+}
+
+impl RowNotes {
+    /// See [`RowChange::keep_columns_of`].
+    pub fn keep_columns_of(&mut self, changed: &BTreeMap<String, BehaviourChange>) {
+        for (run, row) in &mut self.changes {
+            changed.get(run).into_iter().for_each(|change| row.keep_columns_of(change));
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The runs of the old version.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use runsayer_job::{Error, Observer};
 use runsayer_record::{FunctionCall, Program};
@@ -10,6 +11,7 @@ use runsayer_trace::{Behaviour, Capture, Split, StartMode};
 use super::base_plan::{self, BaseFiles};
 use super::checkout::Checkout;
 use super::isolation;
+use super::upgrades::{self, UpgradedPackage};
 use crate::options::other_call;
 use crate::parts::alone::{self, CallGroup};
 use crate::parts::pairing::with_paths;
@@ -37,6 +39,10 @@ pub struct PreparedBase {
     checkout: Option<(Checkout, BaseFiles)>,
     /// Paths that the base may print, each with the one that the new version would.
     paths: Vec<[PathBuf; 2]>,
+    upgrades: Vec<UpgradedPackage>,
+    /// The plan that traces those, unless it has turned out to find nothing to trace.
+    traced: Option<RecordingPlan>,
+    has_nothing_to_trace: AtomicBool,
 }
 
 impl BaseVersion {
@@ -61,7 +67,17 @@ impl BaseVersion {
             }
         };
         plan.force = false;
-        Ok(PreparedBase { plan, checkout, paths })
+        let (mut upgrades, mut traced) = (Vec::new(), None);
+        if let Self::Command { sources, .. } = self
+            && sources.is_empty()
+            && !own.setup.capture.black_box
+        {
+            upgrades = upgrades::between(&plan.setup, &own.setup);
+            traced = (!upgrades.is_empty()).then(|| upgrades::tracing_too(&plan, &upgrades));
+            traced.iter_mut().for_each(|plan| plan.setup.capture = own.setup.capture.clone());
+        }
+        let has_nothing_to_trace = AtomicBool::new(false);
+        Ok(PreparedBase { plan, checkout, paths, upgrades, traced, has_nothing_to_trace })
     }
 }
 
@@ -111,8 +127,21 @@ impl PreparedBase {
         self.checkout.as_ref().map(|(checkout, _)| checkout.commit.clone())
     }
 
+    /// The dependencies that are traced because the two commands have other versions of them.
+    pub fn upgrades(&self) -> &[UpgradedPackage] {
+        &self.upgrades
+    }
+
+    /// The new version's plan, which traces those too.
+    pub fn tracing_upgrades(&self, own: &RecordingPlan) -> RecordingPlan {
+        upgrades::tracing_too(own, &self.upgrades)
+    }
+
     pub(crate) fn plan(&self) -> &RecordingPlan {
-        &self.plan
+        self.traced
+            .as_ref()
+            .filter(|_| !self.has_nothing_to_trace.load(Relaxed))
+            .unwrap_or(&self.plan)
     }
 
     pub(crate) fn paths(&self) -> &[[PathBuf; 2]] {
@@ -127,7 +156,7 @@ impl PreparedBase {
         observer: &dyn Observer,
     ) -> Result<Vec<Entry>, Error> {
         let (path, store) = (version.path.clone(), Store::open(&version.path)?);
-        let recorded = alone::record(&self.plan, groups, &path, observer)?;
+        let recorded = alone::record(self.plan(), groups, &path, observer)?;
         let made = VersionRuns { path, store, recorded };
         let is_own = !made.recorded.runs.is_empty() && self.isolation_problem(&made)?.is_none();
         Ok(if is_own { made.recorded.runs } else { Vec::new() })
@@ -140,7 +169,14 @@ impl PreparedBase {
     }
 
     pub fn record(&self, path: PathBuf, observer: &dyn Observer) -> Result<VersionRuns, Error> {
-        self.record_as(&self.plan, path, observer)
+        match self.record_as(self.plan(), path.clone(), observer) {
+            // Its script may lie outside the sources, and use none of the packages that differ.
+            Err(Error::CannotCompare(_)) if self.traced.is_some() => {
+                self.has_nothing_to_trace.store(true, Relaxed);
+                self.record_as(&self.plan, path, observer)
+            }
+            result => result,
+        }
     }
 
     /// `plan` is its own, with other settings.

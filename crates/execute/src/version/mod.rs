@@ -10,5 +10,7 @@ mod git;
 mod isolation;
 mod mirror;
 mod revision;
+mod upgrades;
 
 pub use base::{BaseVersion, PreparedBase};
+pub use upgrades::UpgradedPackage;

@@ -142,7 +142,16 @@ impl FactWords {
 
 /// Code within a sentence: on one short line, between backticks.
 pub(super) fn quoted(code: &str) -> String {
-    format!("`{}`", shortened(&code.split_whitespace().collect::<Vec<_>>().join(" "), 70))
+    format!("`{}`", shortened(&on_one_line(code), 70))
+}
+
+/// The sentence with all of this code, wherever it quotes only the start.
+pub fn with_whole_code(sentence: &str, code: &str) -> String {
+    sentence.replace(&quoted(code), &format!("`{}`", on_one_line(code)))
+}
+
+fn on_one_line(code: &str) -> String {
+    code.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 pub(super) fn shortened(text: &str, most: usize) -> String {

@@ -23,7 +23,7 @@ mod written_values;
 
 pub use code::{CodeIndex, SiteAliases};
 pub(crate) use code::{CodePlace, SiteFilter, TraceStep};
-pub use description::{FactDescription, FactKey, FactSentence, SiteLocation};
+pub use description::{FactDescription, FactKey, FactSentence, SiteLocation, with_whole_code};
 pub(crate) use description::{FactWords, shown, shown_number, shown_text};
 pub(crate) use documents::RunDocument;
 pub use family::FactFamily;

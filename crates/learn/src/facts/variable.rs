@@ -1,6 +1,6 @@
 //! What a fact is about: some sites, and a path from them.
 
-use runsayer_trace::SiteKind;
+use runsayer_trace::{SiteKey, SiteKind};
 
 use super::code::CodePlace;
 
@@ -107,7 +107,12 @@ impl VariableClass {
         let is_deciding = place.kind() == SiteKind::Expression && place.parent().is_some();
         let role =
             if is_deciding { VariableRole::Deciding } else { VariableRole::of(place.kind()) };
-        Self { role, depth: 0, site: place.key().0.0 as u32 }
+        Self { role, depth: 0, site: Self::hash_of(place.key()) }
+    }
+
+    #[inline]
+    pub(crate) fn hash_of(site: SiteKey) -> u32 {
+        site.0.0 as u32
     }
 }
 

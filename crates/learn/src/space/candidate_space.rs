@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::candidates::{CandidateLiteral, choose};
 use super::prior::PriorKind;
+use super::site_weights::SiteWeights;
 use crate::{FactFamily, FactId, FactMatrix, FactSelection, Literal, RunFacts};
 
 // The blocks of a `FixedBitSet` of rows must line up with the candidates' words.
@@ -30,7 +31,16 @@ impl CandidateSpace {
     }
 
     pub fn with_prior(matrix: &FactMatrix, pool: &[usize], prior_kind: PriorKind) -> Self {
-        let (candidates, bits) = choose(matrix, pool, prior_kind);
+        Self::with_weights(matrix, pool, prior_kind, &SiteWeights::default())
+    }
+
+    pub fn with_weights(
+        matrix: &FactMatrix,
+        pool: &[usize],
+        prior_kind: PriorKind,
+        sites: &SiteWeights,
+    ) -> Self {
+        let (candidates, bits) = choose(matrix, pool, prior_kind, sites);
         let (runs, facts) = (pool.len(), matrix.facts.len());
         tracing::trace!(runs, facts, kept = candidates.len(), ?prior_kind, "chose the candidates");
         Self { rows: pool.len(), prior_kind, candidates, bits }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::prior::{FactPrior, NEGATION, PriorKind, RedundancyDiscount, readability};
+use super::site_weights::SiteWeights;
 use crate::facts::VariableClass;
 use crate::matrix::MeasureColumn;
 use crate::random::mix;
@@ -56,6 +57,7 @@ pub(super) fn choose(
     matrix: &FactMatrix,
     rows: &[usize],
     prior_kind: PriorKind,
+    sites: &SiteWeights,
 ) -> (Vec<CandidateLiteral>, Vec<Vec<u64>>) {
     let mut positions = vec![None; matrix.rows()];
     (0..).zip(rows).for_each(|(position, &row)| positions[row] = Some(position));
@@ -73,7 +75,7 @@ pub(super) fn choose(
     let everything = (0..rows.len() as u32).map(row_hash).fold(0, u64::wrapping_add);
     let mut merged = FxHashMap::<RowSetHash, MergedLiterals>::default();
     for (fact, class, range) in by_fact {
-        let preference = prior_kind.factor(fact, class);
+        let preference = prior_kind.factor(fact, class) * sites.factor(class);
         let weight = prior.weight(fact, class) * redundancy.factor(class) * preference;
         let readability = readability(fact, class) * preference;
         for RowSplit { cut, rows, share } in splits[range].iter().copied().filter(|_| weight > 0.0)

@@ -5,9 +5,11 @@
 mod candidate_space;
 mod candidates;
 mod prior;
+mod site_weights;
 
 pub(crate) use candidate_space::ones;
 pub use candidate_space::{CandidateSpace, EncodedRow, RowEncoder};
 pub(crate) use candidates::between;
 pub use prior::PriorKind;
 pub(crate) use prior::{NEGATION, edge_factor, plausibility, rarity, readability};
+pub use site_weights::SiteWeights;

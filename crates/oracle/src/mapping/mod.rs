@@ -1,6 +1,7 @@
 //! Maps today's code onto the code that an oracle was learned on.
 
 mod changes;
+mod edits;
 mod pairing;
 
 use std::borrow::Cow;
@@ -13,6 +14,7 @@ use runsayer_trace::{Digest, FunctionRef, Run, SiteKey, UnitId, Units, words};
 use crate::OracleFacts;
 use crate::outline::{CodeOutline, CurrentDefinition, FormerDefinition};
 use changes::{FunctionState, TypeNames};
+pub use edits::changed_functions;
 use pairing::DefinitionPairing;
 
 /// The code of one recording, as one oracle sees it.

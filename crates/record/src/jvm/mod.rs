@@ -7,6 +7,7 @@ mod build_tool;
 pub mod call;
 mod class_path;
 mod class_service;
+mod installed;
 pub mod javac;
 mod kept_alive;
 mod launch;
@@ -28,10 +29,11 @@ use tracing::debug;
 
 use crate::error::{Error, IoContext, Result};
 use crate::language::{
-    CodeVariable, CompiledCode, FunctionSearch, Language, Probe, ProbeContext, RecordedFunction,
+    CodeVariable, CompiledCode, FunctionSearch, InstalledPackage, Language, Probe, ProbeContext,
+    RecordedFunction,
 };
 use crate::paths::is_named;
-use crate::setup::{CallTarget, FunctionCall};
+use crate::setup::{CallTarget, FunctionCall, RecordingSetup};
 use crate::sources::FileConventions;
 use crate::toolchains::{InstalledTool, ToolState, ToolchainCheck};
 use crate::worker::Worker;
@@ -122,6 +124,10 @@ impl Language for Jvm {
 
     fn kept_alive_worker(&self, words: &[OsString]) -> Option<Result<Box<dyn Worker>>> {
         Some(KeptAliveWorker::new(words).map(|worker| Box::new(worker) as _))
+    }
+
+    fn installed_packages(&self, setup: &RecordingSetup) -> Vec<InstalledPackage> {
+        installed::packages(setup)
     }
 
     fn call_of(&self, recorded: &RecordedFunction) -> Option<FunctionCall> {

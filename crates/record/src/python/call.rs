@@ -50,7 +50,7 @@ pub fn call_of(recorded: &RecordedFunction) -> Option<FunctionCall> {
 }
 
 /// The one that a command names, or that its script starts with, or else the project's own.
-fn interpreter_of(words: &[OsString], folder: &Path) -> Option<PathBuf> {
+pub fn interpreter_of(words: &[OsString], folder: &Path) -> Option<PathBuf> {
     let is_python = |program: &&Path| {
         let version = file_name(program).strip_prefix("python").map(str::to_owned);
         version.is_some_and(|version| version.chars().all(|next| "0123456789.t".contains(next)))

@@ -4,6 +4,7 @@ mod call;
 mod code_service;
 mod diagnosis;
 mod files;
+mod installed;
 mod modules;
 mod packages;
 mod python_path;
@@ -18,11 +19,12 @@ use runsayer_trace::{Digest, Trace};
 use crate::code_registry::CodeRegistry;
 use crate::error::Result;
 use crate::language::{
-    CodeVariable, FunctionSearch, Language, ModuleSystem, Probe, ProbeContext, RecordedFunction,
+    CodeVariable, FunctionSearch, InstalledPackage, Language, ModuleSystem, Probe, ProbeContext,
+    RecordedFunction,
 };
 use crate::monitor::AccessObserver;
 use crate::paths::{file_name, is_named};
-use crate::setup::{CallTarget, FunctionCall};
+use crate::setup::{CallTarget, FunctionCall, RecordingSetup};
 use crate::socket_server::SocketServer;
 use crate::sources::FileConventions;
 use crate::toolchains::{InstalledTool, ToolState, ToolchainCheck};
@@ -91,6 +93,10 @@ impl Language for Python {
 
     fn find_function(&self, search: &FunctionSearch) -> Result<Option<Arc<dyn CallTarget>>> {
         Ok(call::has_module(search).then(|| Arc::new(PythonFunction) as _))
+    }
+
+    fn installed_packages(&self, setup: &RecordingSetup) -> Vec<InstalledPackage> {
+        installed::packages(setup)
     }
 
     fn call_of(&self, recorded: &RecordedFunction) -> Option<FunctionCall> {

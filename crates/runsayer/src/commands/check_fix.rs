@@ -7,6 +7,7 @@ use runsayer_analysis::oracle;
 use runsayer_report::check_fix as report;
 use runsayer_workflow::check_fix::{FixOptions, check_fix};
 
+use super::noise::NoiseArgs;
 use super::options::LearningArgs;
 use super::record::RecordArgs;
 use super::summaries::{SummaryArgs, SummaryFiles};
@@ -30,6 +31,8 @@ pub struct CheckFixCommand {
     #[arg(long, value_name = "CMD")]
     reference: Option<String>,
     #[command(flatten)]
+    noise: NoiseArgs,
+    #[command(flatten)]
     summaries: SummaryArgs,
     #[command(flatten)]
     learning: LearningArgs,
@@ -49,6 +52,7 @@ impl CheckFixCommand {
             working_folder: context.working_folder.clone(),
             oracle: oracle.transpose()?,
             reference: self.reference,
+            noise: self.noise.options(),
             hints: self.learning.hints(context)?,
             seed: self.learning.seed,
             flags,

@@ -14,6 +14,7 @@ use runsayer_trace::Verdict;
 use runsayer_workflow::approve::{ChosenRuns, settle};
 use runsayer_workflow::diff::{self, DiffOptions};
 
+use super::noise::NoiseArgs;
 use super::options::LearningArgs;
 use super::record::RecordArgs;
 use super::summaries::{SummaryArgs, SummaryFiles};
@@ -55,6 +56,8 @@ pub struct DiffCommand {
     #[arg(long)]
     no_review: bool,
     #[command(flatten)]
+    noise: NoiseArgs,
+    #[command(flatten)]
     summaries: SummaryArgs,
     #[command(flatten)]
     learning: LearningArgs,
@@ -78,7 +81,8 @@ impl DiffCommand {
             }
         };
         let (hints, seed) = (self.learning.hints(context)?, self.learning.seed);
-        let request = DiffOptions { base, hold_out: self.hold_out, hints, seed };
+        let request =
+            DiffOptions { base, hold_out: self.hold_out, noise: self.noise.options(), hints, seed };
         let CommandContext { store, working_folder, terminal, .. } = context;
         let flags = self.recording.clone().options();
         let plan = match plan_as_recorded(&flags, store, working_folder, terminal)? {

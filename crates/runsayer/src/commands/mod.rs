@@ -11,6 +11,7 @@ mod judge;
 mod label;
 mod learn;
 mod mutate;
+mod noise;
 mod options;
 mod record;
 mod refine;

@@ -13,6 +13,7 @@ mod data_frames;
 mod demo;
 mod diff;
 mod diff_base;
+mod diff_noise;
 mod doctor_and_completions;
 mod each_call;
 mod each_request;

@@ -1,5 +1,6 @@
 //! Whether a change to the program mends the failing runs, and nothing else.
 
+mod noise;
 mod reason;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -9,6 +10,7 @@ use runsayer_analysis::pool::RunPool;
 use runsayer_analysis::{Hints, judge, oracle};
 use runsayer_execute::change::{self, BehaviourChange};
 use runsayer_execute::labeller::{LabellerCommand, LabellerKind, StoreLabeller, UnsampledRows};
+use runsayer_execute::noise::{NoiseNotes, NoiseOptions};
 use runsayer_execute::parts::{RowChange, is_callable};
 use runsayer_execute::side_store::{self, SideStore, VersionRuns};
 use runsayer_execute::{RecordOptions, Rerun, RerunResult};
@@ -32,6 +34,7 @@ pub struct FixOptions {
     pub oracle: Option<Oracle>,
     /// Without one, the HAR file that gave the failing labels is the reference, if one did.
     pub reference: Option<String>,
+    pub noise: NoiseOptions,
     pub hints: Hints,
     pub seed: u64,
 }
@@ -67,6 +70,7 @@ pub struct FixCheck {
     pub earlier_reference: Option<String>,
     /// Where the program ran, if that is not at or above the working folder.
     pub elsewhere: Option<PathBuf>,
+    pub noise: NoiseNotes,
     pub gate: Gate,
 }
 
@@ -99,16 +103,31 @@ pub fn check_fix(
         stopped.extend(recorded.stopped.clone());
     }
 
+    let partner = |before: &Entry| rerun_of(&reruns, before);
+    let mut noise = noise::find((&plans, &reruns), &store, partner, request.noise, observer)?;
+    // A run that sometimes behaves as it did when it was labelled failing still fails.
+    let is_set_aside = |entry: &Entry| {
+        noise.is_flaky(&entry.name)
+            && !noise.is_all_noise(&entry.name)
+            && entry.verdict() != Some(Verdict::Fail)
+    };
+    let flaky = BTreeSet::from_iter(
+        entries.iter().filter(|entry| is_set_aside(entry)).map(|entry| entry.name.clone()),
+    );
+
     let (mut observed, mut missed) = (Vec::with_capacity(entries.len()), Vec::new());
     for (plan, rerun) in plans.iter().zip(&reruns) {
         let (split, mut own) = (&plan.plan.setup.capture.split, Vec::new());
-        for before in plan.entries.iter().filter(|entry| !stopped.contains(&entry.name)) {
+        let is_compared =
+            |entry: &&Entry| !stopped.contains(&entry.name) && !flaky.contains(&entry.name);
+        for before in plan.entries.iter().filter(is_compared) {
             let p_fail = p_fail.get(&before.name).copied();
             own.push(RunPair::new(
                 (&store, before),
                 rerun_of(&reruns, before),
                 p_fail,
                 split.as_ref(),
+                &noise,
             )?);
         }
         // A fix changes what later calls are given, so some of them are bound to be others now.
@@ -161,6 +180,7 @@ pub fn check_fix(
     checks.extend(
         missed.iter().map(|run| (run.clone(), CheckOutcome::Skipped("it was not made again"))),
     );
+    checks.extend(flaky.iter().map(|run| (run.clone(), CheckOutcome::Skipped("flaky"))));
     for (run, reason) in observed.iter().zip(reasons) {
         let outcome = match reason.map(FixReason::ruling) {
             Some(FixVerdict::Rejected) => CheckOutcome::Found(gate::Finding::FixRejected),
@@ -178,8 +198,10 @@ pub fn check_fix(
         let after = rerun_of(&reruns, run.before).map(|(store, entry)| store.behaviour(entry));
         let (before, after) = (store.behaviour(run.before)?, after.transpose()?);
         let plan = plans.iter().find(|plan| runs::named(&plan.entries, &run.before.name).is_some());
-        let row_change = plan.and_then(|plan| row_change_of(plan, &before, after.as_ref()));
-        let change = BehaviourChange::new((&store, run.before), before, after)?;
+        let mut row_change = plan.and_then(|plan| row_change_of(plan, &before, after.as_ref()));
+        let change =
+            noise.without_noise(BehaviourChange::new((&store, run.before), before, after)?);
+        row_change.iter_mut().for_each(|row| row.keep_columns_of(&change));
         findings.push(FixFinding { reason, p_fail: run.p_fail, change, row_change });
     }
     let mut outside_sample = 0;
@@ -238,10 +260,12 @@ pub fn check_fix(
         false => Gate::new(checks, change::all_dead(&store, &entries)),
     };
     let mut folders = plans.iter().map(|rerun| &rerun.plan.setup.folder);
+    noise.notes.flaky.retain(|run, _| flaky.contains(run));
     Ok(FixCheck {
         ruling: findings.first().map_or(FixVerdict::Accepted, |finding| finding.reason.ruling()),
         basis,
         findings,
+        noise: noise.notes,
         gate: gate.unless_unbuilt(unbuilt),
         kept_labelled: kept.iter().filter(|entry| entry.verdict() == Some(Verdict::Pass)).count(),
         kept: kept.into_iter().map(|entry| entry.name.clone()).collect(),

@@ -1,9 +1,10 @@
 //! What one run says about a fix.
 
+use runsayer_execute::noise::NoiseFindings;
 use runsayer_execute::{change, is_labelled};
 use runsayer_job::Error;
 use runsayer_store::{EffectiveLabel, Entry, Mark, Store};
-use runsayer_trace::{Equivalence, Exit, Split, TestOutcome};
+use runsayer_trace::{Behaviour, Equivalence, Exit, Split, TestOutcome};
 
 /// Above this chance of failing, a run is expected to change.
 const EXPECTED: f64 = 0.5;
@@ -93,6 +94,7 @@ impl<'e> RunPair<'e> {
         after: Option<(&Store, &Entry)>,
         p_fail: Option<f64>,
         split: Option<&Split>,
+        noise: &NoiseFindings,
     ) -> Result<Self, Error> {
         let is_part = split.is_some();
         let mut run = Self {
@@ -111,7 +113,16 @@ impl<'e> RunPair<'e> {
         if let Some((owner, after)) = after {
             let comparison = owner.comparison(after.recording)?;
             let now = owner.behaviour(after)?;
-            let likeness = comparison.compare_versions(&store.behaviour(before)?, &now);
+            let (name, then) = (&before.name, store.behaviour(before)?);
+            let is_as_before =
+                noise.is_same(name) || noise.is_flaky(name) && !noise.is_all_noise(name);
+            let likeness = match is_as_before {
+                true => Equivalence::Same,
+                false if noise.is_all_noise(name) => {
+                    Equivalence::Unknown("all of its output varies")
+                }
+                false => comparison.compare_versions(&then, &now),
+            };
             run.has_changed = likeness == Equivalence::Different;
             run.is_newly_dropped = run.has_changed
                 && matches!(split, Some(Split::Rows(_)))
@@ -126,8 +137,10 @@ impl<'e> RunPair<'e> {
             run.is_plainly_failing = after.exit.is_crash() && !matches!(after.exit, Exit::Code(_));
             // Labels go by a part's earlier name and input, which a new parameter changes.
             let Entry { name, input, .. } = if is_part { before } else { after }.clone();
+            let is_alike = |judged: &Behaviour| is_as_before && comparison.same(judged, &then);
+            let after_as_labelled = (&Entry { name, input, ..after.clone() }, owner);
             let effective =
-                store.effective_label_of(&Entry { name, input, ..after.clone() }, owner)?;
+                store.effective_label_if_alike(after_as_labelled, |_| true, &is_alike)?;
             // A person has failed a test that passes, and its code is no longer what they judged.
             let is_overtaken = run.mark() == Some(Mark::Fail)
                 && after.is_test()

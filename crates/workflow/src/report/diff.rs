@@ -39,6 +39,7 @@ impl DiffReport {
         let (new, mut entries) = latest.new_runs(path)?;
         diff.read_verdicts(store, &new, &entries)?;
         entries.retain(|entry| !diff.not_compared.contains_key(&entry.name));
+        entries.retain(|entry| !diff.noise.flaky.contains_key(&entry.name));
         entries.retain(|entry| diff.added.binary_search(&entry.name).is_err());
         if entries.len() < diff.changed.len() + diff.unchanged.len() {
             return Err(Error::usage(
