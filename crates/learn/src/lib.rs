@@ -42,7 +42,7 @@ pub use rules::{
 pub use run_facts::{FactSelection, RunFacts, describe, describe_each};
 pub use separators::{SeparatingLiteral, separators};
 pub use site_values::{SiteObservation, SiteValues};
-pub use space::{CandidateSpace, EncodedRow, PriorKind, RowEncoder, SiteWeights};
+pub use space::{CandidateSpace, EncodedRow, PriorKind, RowEncoder, SiteWeight, SiteWeights};
 pub use tree::{DecisionTree, TrainingTable, TreeLeaf, cross_validate};
 pub use triage::{
     CallClustering, CandidateBits, DistinctiveToken, Linkage, RunCluster, RunPreference, TokenBags,

@@ -41,9 +41,18 @@ pub(super) struct EvidenceRules {
 
 impl EvidenceRules {
     pub fn weigh(&self, attempts: Attempts<Node>) -> Evidence {
-        let mut evidence = Evidence::default();
         let [witness, other] = attempts.map(Vec::from_iter);
-        self.nodes([&witness, &other], &Place::general(), &mut evidence);
+        let against = |other: &[&Node]| {
+            let mut evidence = Evidence::default();
+            self.nodes([&witness, other], &Place::general(), &mut evidence);
+            evidence
+        };
+        let mut evidence = against(&other);
+        // Each place may agree in some attempt, and yet no attempt agrees in all of them.
+        let is_flaky = evidence.changed.is_empty() && !evidence.flaky.is_empty();
+        if is_flaky && other.chunks(1).all(|attempt| !against(attempt).changed.is_empty()) {
+            evidence.changed.clone_from(&evidence.flaky);
+        }
         evidence
     }
 
@@ -217,6 +226,24 @@ impl EvidenceRules {
             items,
         }
     }
+}
+
+/// Gives a single attempt the marks of a tree without noise, wherever the rest of a value agrees.
+pub(super) fn mark_like(attempt: &mut Node, marked: &Node) {
+    if let Some((start, rest)) = marked.text.split_once(VARIES) {
+        let (middle, end) = rest.rsplit_once(VARIES).unwrap_or(("", rest));
+        let inside = attempt.text.strip_prefix(start).and_then(|text| text.strip_suffix(end));
+        let rest =
+            middle.split(VARIES).fold(inside, |text, piece| Some(text?.split_once(piece)?.1));
+        if rest.is_some() {
+            attempt.text.clone_from(&marked.text);
+        }
+    }
+    for field in &mut attempt.fields {
+        let partner = marked.fields.binary_search_by(|other| other.name.cmp(&field.name));
+        partner.into_iter().for_each(|at| mark_like(field, &marked.fields[at]));
+    }
+    attempt.items.iter_mut().zip(&marked.items).for_each(|(item, marked)| mark_like(item, marked));
 }
 
 enum TokenVerdict {

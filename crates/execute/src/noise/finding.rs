@@ -10,7 +10,7 @@ use runsayer_trace::typed_json::UNCOMPARABLE;
 use runsayer_trace::{Behaviour, Comparison, Digest, Equivalence, Split, Verdict};
 use serde::{Deserialize, Serialize};
 
-use super::evidence::{Evidence, EvidenceRules};
+use super::evidence::{Evidence, EvidenceRules, mark_like};
 use super::repeating::RepeatedVersion;
 use super::tokens;
 use crate::RecordingPlan;
@@ -362,8 +362,11 @@ impl<'s> NoiseSearch<'s> {
 
     fn differences(&self, attempts: &[Vec<Behaviour>; 2]) -> Vec<DifferingPart> {
         let trees = trees(&self.reader, attempts);
-        let [before, after] =
+        let [mut before, after] =
             trees.each_ref().map(|side| self.rules.without_noise(&Vec::from_iter(side)));
+        if !self.versions[0].can_repeat() {
+            mark_like(&mut before, &after);
+        }
         let differences = structure::between(&before, &after);
         if differences.is_empty() {
             structure::between(&trees[0][0], &trees[1][0])

@@ -104,11 +104,16 @@ impl<'v> RepeatedVersion<'v> {
             }
             _ => {}
         };
-        let counts = version.recorded.parts.as_ref().map(|(_, summary)| &summary.counts);
+        // The calls that were made alone were recorded after those of the command.
+        let of_command = version
+            .recorded
+            .parts
+            .as_ref()
+            .and(version.recorded.runs.iter().map(|entry| entry.recording).min());
         let (by_command, made_alone): (Vec<_>, Vec<_>) =
             entries.iter().cloned().partition(|entry| {
                 !matches!(plan.setup.capture.split, Some(Split::Calls(_)))
-                    || counts.is_some_and(|counts| counts.contains_key(&entry.name))
+                    || Some(entry.recording) == of_command
             });
         let mut make = || {
             if !by_command.is_empty() {

@@ -75,9 +75,10 @@ pub(super) fn choose(
     let everything = (0..rows.len() as u32).map(row_hash).fold(0, u64::wrapping_add);
     let mut merged = FxHashMap::<RowSetHash, MergedLiterals>::default();
     for (fact, class, range) in by_fact {
-        let preference = prior_kind.factor(fact, class) * sites.factor(class);
-        let weight = prior.weight(fact, class) * redundancy.factor(class) * preference;
-        let readability = readability(fact, class) * preference;
+        let (preference, site) = (prior_kind.factor(fact, class), sites.of(class));
+        let weight =
+            prior.weight(fact, class) * redundancy.factor(class) * preference * site.plausibility;
+        let readability = readability(fact, class) * preference * site.readability;
         for RowSplit { cut, rows, share } in splits[range].iter().copied().filter(|_| weight > 0.0)
         {
             let sides = [(false, rows, 1.0), (true, everything.wrapping_sub(rows), NEGATION)];

@@ -12,4 +12,4 @@ pub use candidate_space::{CandidateSpace, EncodedRow, RowEncoder};
 pub(crate) use candidates::between;
 pub use prior::PriorKind;
 pub(crate) use prior::{NEGATION, edge_factor, plausibility, rarity, readability};
-pub use site_weights::SiteWeights;
+pub use site_weights::{SiteWeight, SiteWeights};

@@ -135,7 +135,7 @@ fn no_change_is_not_believed_of_a_program_that_was_not_built_again() {
 fn one_key_approves_or_rejects_a_group() {
     let project = mended_parcels();
     let mut terminal = Terminal::start(project.command(&format!("diff --base HEAD {RECORD}")));
-    assert!(terminal.screen.contains("Before (exit 0)"), "{}", terminal.screen);
+    assert!(terminal.screen.contains("Before (-) and after (+)"), "{}", terminal.screen);
     terminal.press("a");
     assert!(terminal.press("r").contains("rejected"));
     assert_eq!(terminal.close(), Some(1));
