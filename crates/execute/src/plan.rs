@@ -40,6 +40,8 @@ pub struct RecordingPlan {
     pub(super) is_on_trial: bool,
     shard: Option<Shard>,
     pub(super) made_at: Instant,
+    /// Its job finds out by itself what varies from run to run.
+    pub(super) expects_noise: bool,
 }
 
 impl RecordingPlan {
@@ -149,6 +151,11 @@ impl RecordingPlan {
             self.setup.confinement = Confinement::All;
         }
         self
+    }
+
+    /// The same, with no advice to hide what varies.
+    pub fn expecting_noise(self) -> Self {
+        Self { expects_noise: true, ..self }
     }
 
     /// The same, and the recorder also lists the operators that can be mutated.
@@ -265,6 +272,7 @@ impl RecordingPlan {
             is_on_trial: false,
             shard: None,
             made_at: Instant::now(),
+            expects_noise: false,
         })
     }
 }

@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use runsayer_job::{Error, NameList, Observer, Warning};
-use runsayer_record::{Case, Recorded, RecorderWarning, record_cases, record_unchecked};
+use runsayer_record::RecorderWarning::{BehaviourVaries, SourceUnmatched};
+use runsayer_record::{Case, Recorded, record_cases, record_unchecked};
 
 use runsayer_trace::Split;
 
@@ -18,12 +19,13 @@ pub fn run(
 ) -> Result<(), Error> {
     let (mut cannot_store, mut cannot_read) = (None, None);
     let mut receive = |recorded: Recorded| {
-        if let Recorded::Warning(RecorderWarning::SourceUnmatched { name }) = &recorded
-            && plan.guessed_sources.contains(name)
-        {
-            return;
-        }
+        let is_expected = match &recorded {
+            Recorded::Warning(SourceUnmatched { name }) => plan.guessed_sources.contains(name),
+            Recorded::Warning(BehaviourVaries { .. }) => plan.expects_noise,
+            _ => false,
+        };
         if cannot_store.is_none()
+            && !is_expected
             && let Err(error) = handle(recorded)
         {
             stop.store(true, Ordering::Relaxed);

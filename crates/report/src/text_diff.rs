@@ -30,7 +30,7 @@ pub fn lines(parts: &[DifferingPart], most_lines: usize) -> Vec<String> {
     lines
 }
 
-/// A Markdown block, which forges show in colour. No line can end it, since each starts with a sign.
+/// A Markdown block, which forges show in colour. Its fence is longer than any in the lines.
 pub fn markdown(lines: &[String]) -> String {
     let longest = lines.iter().flat_map(|line| line.split(|c| c != '`')).map(str::len).max();
     let fence = "`".repeat(longest.unwrap_or(0).max(2) + 1);

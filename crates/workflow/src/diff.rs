@@ -39,7 +39,7 @@ pub fn diff(
     observer: &dyn Observer,
 ) -> Result<Diff, Error> {
     Watchdog::start();
-    let plan = &with_served_requests(plan, path)?;
+    let plan = &with_served_requests(plan, path)?.expecting_noise();
     let base = request.base.prepare(plan, observer)?;
     let plan = &base.tracing_upgrades(plan);
     let store = Store::open_or_create(path)?;

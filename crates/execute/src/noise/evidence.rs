@@ -7,12 +7,10 @@ use std::collections::{BTreeSet, HashSet};
 
 use runsayer_trace::{Comparison, Output};
 
-use super::ordering;
+use super::ordering::{self, sort_shuffled};
 use super::tokens::{self, TokenKind};
 use crate::structure::{Form, Node, OutputReader, Place};
 
-/// Stands for a token that varies, where a difference is shown.
-const VARIES: &str = "<varies>";
 /// So many characters before a token say which one of its line it is.
 const LEAD: usize = 24;
 
@@ -103,7 +101,11 @@ impl EvidenceRules {
     }
 
     /// Also says whether their order has varied.
-    fn items_in_line<'n>(&self, all: &[&'n Node], witnesses: usize) -> (Vec<Vec<&'n Node>>, bool) {
+    pub fn items_in_line<'n>(
+        &self,
+        all: &[&'n Node],
+        witnesses: usize,
+    ) -> (Vec<Vec<&'n Node>>, bool) {
         let may_vary = all[..witnesses].iter().any(|list| list.items != all[0].items);
         if all[0].items.len() > 1 && (self.is_unordered || may_vary) {
             let sorted = ordering::sorted(all, witnesses);
@@ -118,9 +120,8 @@ impl EvidenceRules {
     fn values(&self, sides: Attempts<Vec<&str>>, place: &Place, evidence: &mut Evidence) {
         let (first, mut all, witnesses) = (&sides[0][0], sides.concat(), sides[0].len());
 
-        if is_shuffled(sides[0]) {
+        if sort_shuffled(&mut all, witnesses) {
             evidence.ignored.insert(format!("the order in {place}"));
-            all.iter_mut().for_each(|tokens| sort_words(tokens));
         }
         for at in 0..first.len() {
             let column = Vec::from_iter(all.iter().map(|tokens| tokens[at]));
@@ -186,64 +187,6 @@ impl EvidenceRules {
             TokenVerdict::Ignored
         }
     }
-
-    /// The first of these attempts on one version, with a mark for each token that varies.
-    pub fn without_noise(&self, attempts: &[&Node]) -> Node {
-        let first = attempts[0];
-        let alike =
-            Vec::from_iter(attempts.iter().copied().filter(|node| node.has_shape_of(first)));
-        if alike.iter().all(|node| *node == first) {
-            return if self.is_unordered { first.clone().sorted() } else { first.clone() };
-        }
-        let mut text = first.text.clone();
-        if first.form == Form::Value {
-            let mut all = Vec::from_iter(alike.iter().map(|value| tokens::of(&value.text)));
-            let length = all[0].len();
-            all.retain(|tokens| tokens.len() == length);
-            if is_shuffled(&all) {
-                all.iter_mut().for_each(|tokens| sort_words(tokens));
-            }
-            let shown = |at: usize| {
-                if all.iter().all(|tokens| tokens[at] == all[0][at]) { all[0][at] } else { VARIES }
-            };
-            text = (0..length).map(shown).collect();
-        }
-        let field = |at: usize| {
-            self.without_noise(&Vec::from_iter(alike.iter().map(|node| &node.fields[at])))
-        };
-        let (lists, has_varied) = self.items_in_line(&alike, alike.len());
-        let item =
-            |at: usize| self.without_noise(&Vec::from_iter(lists.iter().map(|list| list[at])));
-        let mut items = Vec::from_iter((0..first.items.len()).map(item));
-        if has_varied || self.is_unordered {
-            items.sort();
-        }
-        Node {
-            form: first.form,
-            name: first.name.clone(),
-            text,
-            fields: (0..first.fields.len()).map(field).collect(),
-            items,
-        }
-    }
-}
-
-/// Gives a single attempt the marks of a tree without noise, wherever the rest of a value agrees.
-pub(super) fn mark_like(attempt: &mut Node, marked: &Node) {
-    if let Some((start, rest)) = marked.text.split_once(VARIES) {
-        let (middle, end) = rest.rsplit_once(VARIES).unwrap_or(("", rest));
-        let inside = attempt.text.strip_prefix(start).and_then(|text| text.strip_suffix(end));
-        let rest =
-            middle.split(VARIES).fold(inside, |text, piece| Some(text?.split_once(piece)?.1));
-        if rest.is_some() {
-            attempt.text.clone_from(&marked.text);
-        }
-    }
-    for field in &mut attempt.fields {
-        let partner = marked.fields.binary_search_by(|other| other.name.cmp(&field.name));
-        partner.into_iter().for_each(|at| mark_like(field, &marked.fields[at]));
-    }
-    attempt.items.iter_mut().zip(&marked.items).for_each(|(item, marked)| mark_like(item, marked));
 }
 
 enum TokenVerdict {
@@ -285,23 +228,6 @@ fn common_shapes<T: Clone>(
         evidence.flaky.insert(place.to_string());
     }
     shapes.into_iter().map(|(_, sides)| sides).collect()
-}
-
-/// Whether these attempts have the same words in different orders, as when a set is printed.
-fn is_shuffled(attempts: &[Vec<&str>]) -> bool {
-    let mut sorted = attempts.to_vec();
-    sorted.iter_mut().for_each(|tokens| sort_words(tokens));
-    attempts.iter().any(|tokens| *tokens != attempts[0])
-        && sorted.iter().all(|tokens| *tokens == sorted[0])
-}
-
-/// The punctuation between them stays where it is.
-fn sort_words(tokens: &mut [&str]) {
-    let places =
-        Vec::from_iter((0..tokens.len()).filter(|&at| tokens[at].contains(char::is_alphanumeric)));
-    let mut words = Vec::from_iter(places.iter().map(|&at| tokens[at]));
-    words.sort_unstable();
-    places.into_iter().zip(words).for_each(|(at, word)| tokens[at] = word);
 }
 
 /// As in `$.id`, or `line 2, after "took "`.

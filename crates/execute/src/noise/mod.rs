@@ -2,11 +2,14 @@
 
 mod evidence;
 mod finding;
+mod marks;
 mod ordering;
 mod repeating;
+mod search;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
-pub use finding::{NoiseFindings, NoiseNotes, NoiseOptions};
+pub use finding::{NoiseFindings, NoiseNotes};
 pub use repeating::RepeatedVersion;
+pub use search::NoiseOptions;

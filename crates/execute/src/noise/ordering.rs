@@ -1,4 +1,4 @@
-//! Lines up the items of lists whose order is chance, or does not count.
+//! Lines up items and words whose order is chance, or does not count.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -66,4 +66,32 @@ fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()
+}
+
+/// Sorts the tokens that the witnesses have in different orders, as when a set is printed. Says
+/// whether there were any. All attempts have as many tokens.
+pub(super) fn sort_shuffled(attempts: &mut [Vec<&str>], witnesses: usize) -> bool {
+    let (witnesses, length) = (&attempts[..witnesses], attempts[0].len());
+    let varies = |at: &usize| witnesses.iter().any(|tokens| tokens[*at] != witnesses[0][*at]);
+    let moving = Vec::from_iter((0..length).filter(varies));
+    // The same line may have a time or an id too.
+    let is_word = |at: &usize| {
+        !witnesses.iter().any(|tokens| tokens[*at].contains(|digit: char| digit.is_ascii_digit()))
+    };
+    let words = Vec::from_iter(moving.iter().copied().filter(is_word));
+    let is_shuffled = |places: &Vec<usize>| {
+        let first = sorted_at(&witnesses[0], places);
+        !places.is_empty() && witnesses.iter().all(|tokens| sorted_at(tokens, places) == first)
+    };
+    let Some(places) = [moving, words].into_iter().find(is_shuffled) else { return false };
+    for tokens in attempts {
+        places.iter().zip(sorted_at(tokens, &places)).for_each(|(&at, token)| tokens[at] = token);
+    }
+    true
+}
+
+fn sorted_at<'t>(tokens: &[&'t str], places: &[usize]) -> Vec<&'t str> {
+    let mut sorted = Vec::from_iter(places.iter().map(|&at| tokens[at]));
+    sorted.sort_unstable();
+    sorted
 }

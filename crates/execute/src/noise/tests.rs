@@ -64,6 +64,9 @@ fn an_order_that_varies_is_ignored_and_the_items_are_not() {
     assert_eq!(verdict(&["[1,2,3]", "[3,1,2]"], &["[2,4,1]"]), "changed: $[*]");
     assert!(verdict(&["{'a', 'b'}", "{'b', 'a'}"], &["{'b', 'a'}"]).starts_with("ignored"));
     assert!(verdict(&["{'a', 'b'}", "{'b', 'a'}"], &["{'c', 'a'}"]).starts_with("changed"));
+    let base = ["17 {a, b} from 1 to 2", "18 {b, a} from 1 to 2"];
+    assert!(verdict(&base, &["19 {b, a} from 1 to 2"]).starts_with("ignored"));
+    assert!(verdict(&base, &["19 {b, a} from 2 to 1"]).starts_with("changed"));
 }
 
 /// Rows with an id that is another each time, in any order.

@@ -66,7 +66,11 @@ fn junit_files_read_back_as_labels_and_a_programs_text_stays_text() {
     {
         project.run(&command).exited(1);
         let (xml, markdown) = (project.read("out.xml"), project.read("out.md"));
-        assert!(markdown.starts_with("### runsayer") && !markdown.contains("|<b>"), "{markdown}");
+        let outside_diffs = String::from_iter(markdown.split("\n```").step_by(2));
+        assert!(
+            markdown.starts_with("### runsayer") && !outside_diffs.contains("|<b>"),
+            "{markdown}"
+        );
         assert!(!xml.contains(['\x1b']) && !xml.contains("<b>"), "{xml}");
         assert_eq!(project.json("--store other label --from out.xml")["labelled"], 100);
     }
