@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use runsayer_job::{Error, Observer};
 use runsayer_record::{
@@ -27,6 +27,8 @@ pub struct RecordingPlan {
     pub setup: RecordingSetup,
     /// Nothing named the sources, so they are the whole folder.
     pub has_default_sources: bool,
+    /// Those of the sources that the user did not name, and that the program need not load.
+    pub(crate) guessed_sources: Vec<String>,
     pub inputs: Option<Inputs>,
     pub(super) outcomes: OutcomeLabels,
     pub(super) scrub: Vec<String>,
@@ -37,6 +39,9 @@ pub struct RecordingPlan {
     /// It may be a command of another sort, so it gets no stdin of ours, and no case runs twice.
     pub(super) is_on_trial: bool,
     shard: Option<Shard>,
+    pub(super) made_at: Instant,
+    /// Its job finds out by itself what varies from run to run.
+    pub(super) expects_noise: bool,
 }
 
 impl RecordingPlan {
@@ -148,6 +153,11 @@ impl RecordingPlan {
         self
     }
 
+    /// The same, with no advice to hide what varies.
+    pub fn expecting_noise(self) -> Self {
+        Self { expects_noise: true, ..self }
+    }
+
     /// The same, and the recorder also lists the operators that can be mutated.
     pub fn listing_operators(mut self) -> Self {
         self.setup.mutating = MutationMode::Survey;
@@ -253,6 +263,7 @@ impl RecordingPlan {
                 is_reusable: false,
             },
             has_default_sources: options.sources.is_empty(),
+            guessed_sources: Vec::new(),
             inputs: None,
             outcomes: options.outcomes.unwrap_or_default(),
             scrub: options.scrub.clone(),
@@ -261,6 +272,8 @@ impl RecordingPlan {
             ends_at_interrupt: false,
             is_on_trial: false,
             shard: None,
+            made_at: Instant::now(),
+            expects_noise: false,
         })
     }
 }

@@ -61,11 +61,12 @@ pub use json_child::{JsonChild, NoAnswer};
 pub use jvm::archive::Archives;
 pub use jvm::call::java_command;
 pub use language::{
-    CheckoutRedirect, CodeVariable, CompiledSource, DriverRequest, ModuleSystem, SearchLanguage,
+    CheckoutRedirect, CodeVariable, CompiledSource, DriverRequest, InstalledPackage, ModuleSystem,
+    SearchLanguage,
 };
 pub use languages::{
-    code_variable, is_installed, is_module, module_systems, source_in, toolchains,
-    without_module_extension,
+    code_variable, installed_packages, is_installed, is_module, module_systems, source_in,
+    toolchains, without_module_extension,
 };
 pub use native::build;
 pub use parameters::{CallParameter, ParameterKind, parameters_for_columns};

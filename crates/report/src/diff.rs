@@ -3,19 +3,21 @@
 use std::collections::{BTreeSet, HashMap};
 
 use runsayer_api as api;
+use runsayer_execute::UpgradedPackage;
+use runsayer_execute::change::BehaviourChange;
 use runsayer_execute::diff::{ChangeGroup, Diff, PartNotes, RuleLine};
 use runsayer_execute::search::FoundExample;
 use runsayer_job::gate::Finding;
 use runsayer_trace::Verdict;
 use runsayer_workflow::approve::ChosenRuns;
 
-use crate::summary::{CheckMessage, GateDetails, code, table};
-use crate::{change, escape, excerpt, row_changes, search, words};
+use crate::summary::{CheckMessage, GateDetails, code, table, whole_code};
+use crate::{change, escape, excerpt, noise, row_changes, search, text_diff, words};
 
 /// How many of a group's runs are shown when someone is asked about it.
 const EXAMPLES: usize = 2;
 const MOST_OTHERS: usize = 10;
-const SOURCE_WIDTH: usize = 80;
+const SOURCE_WIDTH: usize = 160;
 
 /// A group, or the runs that are in none.
 pub struct DiffSection<'d> {
@@ -104,6 +106,10 @@ impl DiffSection<'_> {
         self.examples().next().map(|run| self.example(run)).unwrap_or_default()
     }
 
+    fn first_change(&self) -> Option<&BehaviourChange> {
+        self.examples().next().map(|run| &self.diff.changed[run])
+    }
+
     pub(crate) fn remarks(&self) -> Vec<String> {
         let labelled = |verdict, name: &str| {
             let has_it = |run: &&String| self.diff.verdicts.get(*run) == Some(&verdict);
@@ -152,6 +158,14 @@ pub(crate) fn notes(diff: &Diff) -> String {
     }
     text.extend(row_changes::note(diff));
     text.extend(diff.search.as_ref().map(search::notes));
+    let upgrade = |UpgradedPackage { name, versions }: &UpgradedPackage| match versions {
+        [Some(old), Some(new)] => escape::line(&format!("{name} {old} → {new}")),
+        _ => escape::line(name),
+    };
+    if !diff.upgrades.is_empty() {
+        let upgrades = Vec::from_iter(diff.upgrades.iter().map(upgrade)).join(", ");
+        text += &format!("Dependencies that differ, and were traced: {upgrades}.\n");
+    }
     if !diff.held_out.is_empty() {
         let held = |runs: &mut dyn Iterator<Item = &String>| {
             BTreeSet::from_iter(runs.filter(|run| diff.held_out.contains(*run))).len()
@@ -208,7 +222,12 @@ pub fn text(diff: &Diff) -> String {
                 text += &excerpt::indented(&search::example_lines(example), &" ".repeat(width + 4));
             }
             None => {
-                text += &format!("  {:width$}  e.g. {}{remarks}\n", "", section.first_example())
+                text += &format!("  {:width$}  e.g. {}{remarks}\n", "", section.first_example());
+                let (first, indent) = (
+                    section.first_change().filter(|_| diff.rows().is_none()),
+                    " ".repeat(width + 6),
+                );
+                text.extend(first.map(|first| change::beyond_brief(first, &indent)));
             }
         }
     }
@@ -220,7 +239,7 @@ pub fn text(diff: &Diff) -> String {
     for (heading, example) in search::set_apart(diff) {
         text += &format!("{heading}\n{}", excerpt::indented(&search::example_lines(example), "  "));
     }
-    text + &notes(diff)
+    text + &notes(diff) + &noise::text(&diff.noise)
 }
 
 /// The runs that need approval and are in no group, each with what is the matter.
@@ -266,6 +285,11 @@ pub fn json(diff: &Diff) -> api::DiffDocument {
         let runs = diff.verdicts.iter().filter(|&(_, &verdict)| verdict == wanted);
         runs.map(|(run, _)| run.clone()).collect()
     };
+    let upgrade = |UpgradedPackage { name, versions: [before, after] }| api::UpgradeRow {
+        name,
+        before,
+        after,
+    };
     api::DiffDocument {
         changed: diff.changed.keys().cloned().collect(),
         groups: diff.groups.iter().map(group).collect(),
@@ -279,6 +303,8 @@ pub fn json(diff: &Diff) -> api::DiffDocument {
         new_failures: diff.new_failures.clone(),
         vanished: diff.vanished.clone(),
         not_compared: diff.not_compared.clone(),
+        noise: noise::json(&diff.noise),
+        upgrades: diff.upgrades.iter().cloned().map(upgrade).collect(),
         held_out: diff.held_out.clone(),
         left_out: diff.parts.iter().flat_map(|parts| parts.left_out).max().unwrap_or(0),
         failed_commands: diff.parts.iter().flat_map(|parts| parts.failures.clone()).collect(),
@@ -293,7 +319,7 @@ impl GateDetails for Diff {
     fn messages(&self) -> HashMap<&str, CheckMessage> {
         let mut messages = HashMap::new();
         let failures = self.parts.iter().flat_map(|parts| &parts.failures);
-        for (run, reason) in self.not_compared.iter().chain(failures) {
+        for (run, reason) in self.not_compared.iter().chain(failures).chain(&self.noise.flaky) {
             let message = CheckMessage { line: reason.clone(), details: String::new() };
             messages.insert(run.as_str(), message);
         }
@@ -323,7 +349,10 @@ impl GateDetails for Diff {
             [
                 section.name(),
                 words::grouped(section.runs.len()),
-                section.group.map(|group| code(&rule(group).replace('`', ""))).unwrap_or_default(),
+                section
+                    .group
+                    .map(|group| whole_code(&rule(group).replace('`', "")))
+                    .unwrap_or_default(),
                 places.iter().map(|place| code(place)).collect::<Vec<_>>().join(" "),
                 code(&section.first_example()),
                 Vec::from_iter(columns.into_iter().chain(section.remarks())).join("; "),
@@ -334,6 +363,25 @@ impl GateDetails for Diff {
         let header = ["Group", "Runs", "Where", "Code", "Example", "Note"];
         let table = table(header, sections(self).iter().map(row));
         let notes: String = notes(self).lines().map(|line| format!("\n{line}\n")).collect();
-        format!("{table}{others}{notes}")
+        let sections = sections(self);
+        let found = sections.iter().filter_map(|section| {
+            Some((format!("Group {}, found by the search:", section.name()), section.found()?))
+        });
+        let block = |(heading, example): (String, &FoundExample)| {
+            format!("\n{heading}\n\n{}", text_diff::markdown(&search::example_lines(example)))
+        };
+        let examples: String = found.chain(search::set_apart(self)).map(block).collect();
+        let titled =
+            sections.iter().filter(|section| section.found().is_none()).filter_map(|section| {
+                let title = section
+                    .group
+                    .map_or("Unexplained".into(), |_| format!("Group {}", section.name()));
+                Some((title + ", as in ", section.first_change()?))
+            });
+        format!(
+            "{table}{}{examples}{others}{notes}{}",
+            change::markdown(titled),
+            noise::markdown(&self.noise)
+        )
     }
 }

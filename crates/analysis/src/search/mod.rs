@@ -329,7 +329,14 @@ fn add_examples(
         let input = Output::of(example.source.as_bytes());
         diff.changed.insert(
             run.clone(),
-            BehaviourChange { run: run.clone(), input, before, after: Some(after), skipped: 0 },
+            BehaviourChange {
+                run: run.clone(),
+                input,
+                before,
+                after: Some(after),
+                skipped: 0,
+                differences: Vec::new(),
+            },
         );
         let (when, places) = rule.map(|rule| (rule.when, rule.places)).unwrap_or_default();
         diff.groups.push(ChangeGroup { when, places, runs: vec![run], unchanged: Vec::new() });

@@ -17,6 +17,7 @@ use runsayer_trace::Verdict;
 use runsayer_workflow::approve::{ChosenRuns, settle};
 use runsayer_workflow::diff::{self, DiffOptions};
 
+use super::noise::NoiseArgs;
 use super::options::LearningArgs;
 use super::record::RecordArgs;
 use super::summaries::{SummaryArgs, SummaryFiles};
@@ -64,6 +65,8 @@ pub struct DiffCommand {
     #[arg(long)]
     no_review: bool,
     #[command(flatten)]
+    noise: NoiseArgs,
+    #[command(flatten)]
     summaries: SummaryArgs,
     #[command(flatten)]
     learning: LearningArgs,
@@ -91,6 +94,7 @@ impl DiffCommand {
             base,
             hold_out: self.hold_out,
             search: Duration::from_secs(self.search.into()),
+            noise: self.noise.options(),
             hints,
             seed,
         };
