@@ -9,6 +9,7 @@ mod graph;
 mod hooks;
 mod parameters;
 mod probes;
+mod searching;
 
 pub use format::{ClassFile, Error};
 pub use graph::{MethodGraph, MethodGraphs, graphs};
@@ -16,6 +17,7 @@ pub use hooks::{HookSet, add_hooks, has_hooks, hook_test_initialiser};
 pub use parameters::{DeclaredMethod, DeclaredParameter, declared_methods};
 pub use probes::{ClassOptions, ProbeDetail, ProbedClass, TracedMethod, instrument};
 pub use probes::{has_coverage, instrument_into, is_covered_copy};
+pub use searching::{add_noting, add_search_checks};
 
 /// Changes whenever this crate does.
 pub const VERSION: &str = env!("SOURCE_HASH");

@@ -15,7 +15,7 @@ use crate::search::{FoundExample, SearchFindings};
 use crate::side_store::SideStore;
 
 /// Raise it when [`Diff`] changes.
-const CACHE_LAYOUT: u64 = 16;
+const CACHE_LAYOUT: u64 = 17;
 
 /// The result of comparing a base with the working tree.
 #[derive(Debug, Serialize, Deserialize)]

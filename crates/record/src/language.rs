@@ -19,6 +19,10 @@ use crate::sources::{FileConventions, SourceRoots};
 use crate::toolchains::ToolchainCheck;
 use crate::worker::Worker;
 
+/// Names a folder with `request.json`, to which each process adds a `.jsonl` file of the calls that
+/// it notes for a search.
+pub const CARVE_VARIABLE: &str = "RUNSAYER_CARVE";
+
 /// A language, or several that run in the same way. Only the first five methods are needed.
 pub trait Language: Sync {
     fn name(&self) -> &'static str;
@@ -185,6 +189,8 @@ pub struct DriverRequest<'r> {
     pub setup: &'r RecordingSetup,
     /// What the probe noted about the process whose calls it saw.
     pub launch: &'r [String],
+    /// For the base: each of its folders, with the working tree's that `launch` names instead.
+    pub moved: &'r [[PathBuf; 2]],
     /// The project's modules that the calls name.
     pub modules: &'r BTreeSet<String>,
     /// The time at which both versions' clocks stand, in seconds since 1970.

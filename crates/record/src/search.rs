@@ -15,15 +15,13 @@ use tracing::debug;
 
 use crate::command::record_command;
 use crate::error::{Error, IoContext, Result};
-use crate::language::{DriverRequest, SearchDriver, SearchLanguage};
+use crate::language::{CARVE_VARIABLE, DriverRequest, SearchDriver, SearchLanguage};
 use crate::languages::{self, LANGUAGES};
 use crate::paths::has_extension;
 use crate::scratch::ScratchFolder;
 use crate::setup::{Confinement, Program, RecordingSetup};
 use crate::sources::SourcePlace;
 
-/// Names a folder with `request.json`, to which each process adds `PID.jsonl` of [`CarvedRecord`]s.
-const CARVE_VARIABLE: &str = "RUNSAYER_CARVE";
 /// Names a file with the tests to run, and a NUL between them. A framework may run others too.
 const TESTS_VARIABLE: &str = "RUNSAYER_ONLY_TESTS";
 const MOST_CARVED_BYTES: u64 = 64 << 20;
@@ -158,7 +156,14 @@ impl CarvedCalls {
             BufReader::new(file.take(MOST_CARVED_BYTES)).split(b'\n').map_while(|line| line.ok())
         {
             match serde_json::from_slice(&line) {
-                Ok(CarvedRecord::Launch(words)) => self.launch = words,
+                // Each module of a build may have its own process, and its own places for code.
+                Ok(CarvedRecord::Launch(words)) => {
+                    for word in words.into_iter().skip(usize::from(!self.launch.is_empty())) {
+                        if !self.launch.contains(&word) {
+                            self.launch.push(word);
+                        }
+                    }
+                }
                 Ok(CarvedRecord::Call(call)) => self.calls.push(call),
                 Ok(CarvedRecord::Function(own)) => {
                     let known =

@@ -67,8 +67,28 @@ pub struct CallStep {
     /// Of the method or property. Empty if the value itself is called.
     pub name: String,
     pub arguments: Vec<CallArgument>,
-    /// The qualified name of the project's function that this enters. Empty for a library's.
+    /// The qualified name of the project's function that this enters. Empty for a library's. An
+    /// overload's name ends in its parameters, as in `shop.Cart.add(String, int)`.
     pub function: String,
+    #[serde(default)]
+    pub types: Option<Box<StaticTypes>>,
+}
+
+/// What a compiler knows of a step, in a language with static types.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct StaticTypes {
+    /// A type that has the method.
+    pub holder: String,
+    pub parameters: Vec<String>,
+    /// The type of its result, and then those above that.
+    pub result: Vec<String>,
+    /// Another method of its name takes as many arguments.
+    pub is_overloaded: bool,
+}
+
+/// A step's function as its unit names it, which is alike for all overloads.
+pub fn without_overload(function: &str) -> &str {
+    function.split('(').next().unwrap_or(function)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use runsayer_execute::search::{CallDrivers, CallPace, MadeCall, NEW, OLD, SetApa
 use runsayer_job::Error;
 use runsayer_trace::SiteKey;
 use runsayer_trace::call_outcome::{CallEnding, CallOutcome, DifferenceKind};
-use runsayer_trace::term::{CallTerm, FunctionAccess, FunctionSignature};
+use runsayer_trace::term::{CallTerm, FunctionAccess, FunctionSignature, without_overload};
 
 use super::patch::{Patch, Reach, ReachReader};
 
@@ -55,7 +55,7 @@ impl<'c, 'd> CallComparer<'c, 'd> {
         let trust = |(name, signature): (&String, &FunctionSignature)| {
             let trust = match signature.access {
                 FunctionAccess::Public => Trust::Public,
-                _ if patch.has_edited_caller(name) => Trust::None,
+                _ if patch.has_edited_caller(without_overload(name)) => Trust::None,
                 FunctionAccess::Inner => Trust::Public,
                 FunctionAccess::Private => Trust::Private,
             };

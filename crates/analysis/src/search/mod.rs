@@ -10,6 +10,7 @@ mod patch;
 mod rules;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use runsayer_edits::CallEditor;
@@ -24,7 +25,7 @@ use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
 use runsayer_store::Entry;
 use runsayer_trace::call_outcome::CallEnding;
-use runsayer_trace::term::{CallTerm, Term};
+use runsayer_trace::term::{CallTerm, Term, without_overload};
 use runsayer_trace::{Behaviour, Exit, Output, Redaction, Run, SiteKey, TestOutcome, words};
 
 use crate::diff_groups::GroupingOptions;
@@ -95,7 +96,12 @@ impl PatchSearch<'_> {
         findings.unreached = patch.unreached(&reach.statements, &code);
 
         let is_edited = |test: &str| {
-            test_files.iter().any(|file| file.ends_with(test.split("::").next().unwrap_or(test)))
+            // A test goes by its file's path, or by its class, which that file is named after.
+            let has_it = |file: &PathBuf| match test.split_once("::") {
+                Some((path, _)) => file.ends_with(path),
+                None => test.split(['.', '$']).any(|name| file.file_stem() == Some(name.as_ref())),
+            };
+            test_files.iter().any(has_it)
         };
         let is_new = |entry: &&Entry| {
             entry.exit == Exit::Test(TestOutcome::Passed)
@@ -207,8 +213,9 @@ impl PatchSearch<'_> {
             seeds = seeds.into_iter().step_by(every).collect();
             let deadline = Instant::now() + self.budget;
             findings.seeds = explorer.start(seeds, comparer)?;
+            let has_changed = |name: &&String| findings.changed_functions.contains(without_overload(name));
             explorer.explore(
-                &Vec::from_iter(findings.changed_functions.clone()),
+                &Vec::from_iter(functions.keys().filter(has_changed).cloned()),
                 deadline,
                 comparer,
                 observer,

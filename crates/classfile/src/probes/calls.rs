@@ -100,7 +100,7 @@ fn delegate(plan: &mut MethodPlan, index: usize) {
     plan.edits.at[index].after.extend(after);
 }
 
-fn ranges(count: usize, is_inside: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+pub fn ranges(count: usize, is_inside: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
     let mut ranges = Vec::<Range<usize>>::new();
     for index in (0..count).filter(|&index| is_inside(index)) {
         match ranges.last_mut() {

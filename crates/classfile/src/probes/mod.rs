@@ -11,6 +11,7 @@ mod runs;
 mod statements;
 mod values;
 
+pub(crate) use calls::ranges;
 use jacoco::CoveredCode;
 pub use jacoco::{has_coverage, is_covered_copy};
 use plan::{ClassTables, MethodPlan, SLOT_STEP};
@@ -179,7 +180,7 @@ fn is_worth_probes(code: &Bytecode) -> bool {
 }
 
 /// Such as `Cart.total`, and `Cart.total.<lambda>` for a lambda in it.
-fn function_name(class: &ClassFile, method: &MethodInfo) -> String {
+pub(crate) fn function_name(class: &ClassFile, method: &MethodInfo) -> String {
     let (class, name) = (simple_name(class.name()), method.name.as_str());
     let java_or_scala = name.strip_prefix("lambda$").or_else(|| name.strip_prefix("$anonfun$"));
     let around = java_or_scala.or_else(|| name.contains("$lambda").then_some(name));

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use runsayer_classfile::{
-    ClassFile, ClassOptions, HookSet, ProbeDetail, ProbedClass, add_hooks, has_coverage, has_hooks,
+    ClassFile, ClassOptions, HookSet, ProbeDetail, ProbedClass, add_hooks, add_noting, add_search_checks, has_coverage, has_hooks,
     hook_test_initialiser, instrument_into, is_covered_copy,
 };
 use runsayer_trace::{Digest, Split, Unit, UnitId};
@@ -23,9 +23,10 @@ use super::source_index::ClassSources;
 use super::traced_classes::{TracedClass, TracedClasses};
 use crate::cache;
 use crate::code_registry::CodeRegistry;
-use crate::language::{CompiledSource, ProbeContext};
+use crate::language::{CARVE_VARIABLE, CompiledSource, ProbeContext};
 use crate::paths::has_extension;
 use crate::recorded::RecorderWarning;
+use crate::setup::variable;
 use crate::sources::SourcePlace;
 
 const GREETING: u8 = 0;
@@ -128,6 +129,9 @@ pub struct ClassRewriter {
     splits_tests: bool,
     hooks: Option<HookSet>,
     traces_initialisers: bool,
+    /// Classes get no probes, and pass their calls on for a search to start from.
+    notes_calls: bool,
+    is_for_a_search: bool,
     state: Mutex<RewriterState>,
 }
 
@@ -148,7 +152,7 @@ struct RewriterState {
 #[derive(Default)]
 struct ClassReply {
     class: Vec<u8>,
-    /// As `TracedClass.java` reads it.
+    /// As `TracedClass.java` reads it, or `NotedClass.java`.
     sites: Vec<u8>,
 }
 
@@ -163,6 +167,8 @@ impl ClassRewriter {
                 _ => context.splits_tests.then_some(HookSet::Tests),
             },
             traces_initialisers: context.setup.capture.imports,
+            notes_calls: variable(&context.setup.environment, CARVE_VARIABLE).is_some(),
+            is_for_a_search: context.setup.capture.split == Some(Split::Searched),
             state: Mutex::new(RewriterState {
                 class_sources: traced_classes.class_sources(),
                 traced_classes,
@@ -250,6 +256,12 @@ impl ClassRewriter {
         };
         let package = class.name().rfind('/').map_or("", |slash| &class.name()[..=slash]);
         let qualifier = package.replace('/', ".");
+        if self.notes_calls {
+            let has_changed = |name: &str| self.registry.filter.traces(&format!("{qualifier}{name}"));
+            let noting = ClassFile::read(bytes).and_then(|class| add_noting(&class.with_names_from(&origin.recompiled), &has_changed));
+            let (class, methods) = noting.map_err(|cause| failure(cause.to_string()))?;
+            return Ok(ClassReply { class, sites: methods.into() });
+        }
         let before_jacoco = before_jacoco(&class, location, &mut state.archives);
         let covered = before_jacoco.is_some().then_some(&class);
         let compiled = before_jacoco.as_deref().unwrap_or(bytes);
@@ -270,7 +282,11 @@ impl ClassRewriter {
         }
         let first_slot = first_slot as u32;
         let sites = describe(id, first_slot, &probed);
-        let answer = ClassReply { class: probed.placed_at(first_slot), sites };
+        let mut answer = ClassReply { class: probed.placed_at(first_slot), sites };
+        if self.is_for_a_search {
+            let checked = ClassFile::read(&answer.class).and_then(|class| add_search_checks(&class));
+            answer.class = checked.map_err(|cause| failure(cause.to_string()))?;
+        }
         let TracedClass { path, source, .. } = origin;
         let ProbedClass { functions, sites, constants, operators, .. } = probed;
         let unit = Unit { id, path, qualifier, source, functions, sites, constants };

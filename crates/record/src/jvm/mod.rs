@@ -13,6 +13,7 @@ mod launch;
 mod packages;
 mod recompiler;
 mod recorded_call;
+mod search;
 mod source_finder;
 mod source_index;
 mod traced_classes;
@@ -28,7 +29,7 @@ use tracing::debug;
 
 use crate::error::{Error, IoContext, Result};
 use crate::language::{
-    CodeVariable, CompiledCode, FunctionSearch, Language, Probe, ProbeContext, RecordedFunction,
+    CodeVariable, CompiledCode, FunctionSearch, Language, Probe, ProbeContext, RecordedFunction, SearchLanguage,
 };
 use crate::paths::is_named;
 use crate::setup::{CallTarget, FunctionCall};
@@ -130,6 +131,10 @@ impl Language for Jvm {
 
     fn find_function(&self, search: &FunctionSearch) -> Result<Option<Arc<dyn CallTarget>>> {
         Ok(call::find_method(search)?.map(|method| Arc::new(method) as _))
+    }
+
+    fn search(&self) -> Option<&dyn SearchLanguage> {
+        Some(&search::JvmSearch)
     }
 
     fn compiled_code(&self, is_traced: bool) -> Option<Box<dyn CompiledCode>> {

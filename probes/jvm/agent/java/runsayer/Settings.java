@@ -21,6 +21,9 @@ final class Settings {
     /** Calls or requests become runs, and nothing is recorded outside them. */
     static final boolean SPLITS_CALLS = SPLITS_REQUESTS || OPTIONS.contains(Option.CALLS);
 
+    /** Null unless calls are noted for a search. */
+    static final String NOTES_FOLDER = System.getenv("RUNSAYER_CARVE");
+
     static final boolean HAS_MODULES =
             !System.getProperty("java.specification.version").startsWith("1.");
     static final String FOLDER = System.getProperty("user.dir");

@@ -196,6 +196,11 @@ class TestScope implements MethodEnd {
         return work;
     }
 
+    /** Null until its run has begun. */
+    final synchronized String runName() {
+        return runName;
+    }
+
     /** Whether it is a test that has done something. */
     final synchronized boolean isUnderWay() {
         return isTest && work != null && (work.recording.events > 0 || hasStartedAProcess);

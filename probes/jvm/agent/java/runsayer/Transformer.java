@@ -32,7 +32,7 @@ final class Transformer implements ClassFileTransformer {
         URL url = source == null ? null : source.getLocation();
         try {
             if (loader == null && (STARTS_PROCESSES.equals(name) || isATask(name))) {
-                return withProbes("", name, bytes);
+                return withProbes("", null, name, bytes);
             } else if (loader == null || name == null || isTheJdks(name, url)) {
                 return null;
             }
@@ -62,14 +62,16 @@ final class Transformer implements ClassFileTransformer {
         }
         descend(SPARE_FRAMES);
         Startup.prepare();
-        return withProbes(mark + BuildTools.path(url), name, bytes);
+        return withProbes(mark + BuildTools.path(url), loader, name, bytes);
     }
 
     /** Null if the class stays as it is. */
-    private static byte[] withProbes(String location, String name, byte[] bytes)
+    private static byte[] withProbes(String location, ClassLoader loader, String name, byte[] bytes)
             throws IOException {
         byte[][] answer = RecorderPipe.own.rewrite(location, bytes);
-        if (answer[1].length > 0) {
+        if (answer[1].length > 0 && Settings.NOTES_FOLDER != null) {
+            NotedClass.register(name.replace('/', '.'), loader, answer[1]);
+        } else if (answer[1].length > 0) {
             TracedClass.register(name.replace('/', '.'), answer[1]);
         }
         return answer[0].length > 0 ? answer[0] : null;
