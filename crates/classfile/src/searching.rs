@@ -24,7 +24,11 @@ pub fn add_noting(
         let method = code.method;
         // Like a test, `main` is the caller whose calls are worth starting from.
         let is_main = method.name == "main" && method.descriptor == "([Ljava/lang/String;)V";
-        if method.is_generated() || method.is_initialiser() || is_main {
+        if method.is_generated()
+            || method.is_initialiser()
+            || is_main
+            || method.name == "$jacocoInit"
+        {
             return None;
         }
         let key = format!("{} {count}", class.name().replace('/', "."));
@@ -36,7 +40,8 @@ pub fn add_noting(
         count += 1;
         Some(edits)
     })?;
-    Ok((bytes, listing))
+    // An interface may have no code, and must still be known for one of the project's.
+    Ok((bytes, listing + "\n"))
 }
 
 /// The class with calls of `SearchedCall.java`.

@@ -17,7 +17,7 @@ use crate::command::record_command;
 use crate::error::{Error, IoContext, Result};
 use crate::language::{CARVE_VARIABLE, DriverRequest, SearchDriver, SearchLanguage};
 use crate::languages::{self, LANGUAGES};
-use crate::paths::has_extension;
+use crate::paths::{has_extension, is_named};
 use crate::scratch::ScratchFolder;
 use crate::setup::{Confinement, Program, RecordingSetup};
 use crate::sources::SourcePlace;
@@ -208,6 +208,8 @@ pub fn code_and_tests(
     let everything = languages::sources(std::slice::from_ref(&setup.folder))?;
     for file in files.into_iter().filter(|file| file.is_file()) {
         let is_code = roots.conventions.iter().any(|own| has_extension(&file, own.extensions));
+        // These describe a package or module, and are seldom loaded.
+        let is_code = is_code && !is_named(&file, &["package-info.java", "module-info.java"]);
         match (roots.locate(&file), everything.locate(&file)) {
             (SourcePlace::Traced { name, .. }, _) => code.extend(is_code.then_some(name)),
             (_, SourcePlace::LeftOut) if !languages::is_installed(&file, &setup.folder) => {

@@ -213,7 +213,8 @@ impl PatchSearch<'_> {
             seeds = seeds.into_iter().step_by(every).collect();
             let deadline = Instant::now() + self.budget;
             findings.seeds = explorer.start(seeds, comparer)?;
-            let has_changed = |name: &&String| findings.changed_functions.contains(without_overload(name));
+            let has_changed =
+                |name: &&String| findings.changed_functions.contains(without_overload(name));
             explorer.explore(
                 &Vec::from_iter(functions.keys().filter(has_changed).cloned()),
                 deadline,

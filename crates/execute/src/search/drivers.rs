@@ -73,8 +73,13 @@ pub fn with_drivers<T>(
 ) -> Result<T, Error> {
     // With the hour's start, the drivers' files and what a search finds seldom change.
     let moment = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() / 3600 * 3600;
-    let requests = [(OLD, base.paths()), (NEW, &[])].map(|(side, moved)| {
-        DriverRequest { setup: &setups[side], launch, moved, modules, moment, seed: 0 }
+    let requests = [(OLD, base.paths()), (NEW, &[])].map(|(side, moved)| DriverRequest {
+        setup: &setups[side],
+        launch,
+        moved,
+        modules,
+        moment,
+        seed: 0,
     });
     let [old, new] = requests.each_ref().map(|request| driver_setup(language, request));
     let (old, new, stop) = (old?, new?, observer.stop());

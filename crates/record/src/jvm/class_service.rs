@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use runsayer_classfile::{
-    ClassFile, ClassOptions, HookSet, ProbeDetail, ProbedClass, add_hooks, add_noting, add_search_checks, has_coverage, has_hooks,
-    hook_test_initialiser, instrument_into, is_covered_copy,
+    ClassFile, ClassOptions, HookSet, ProbeDetail, ProbedClass, add_hooks, add_noting,
+    add_search_checks, has_coverage, has_hooks, hook_test_initialiser, instrument_into,
+    is_covered_copy,
 };
 use runsayer_trace::{Digest, Split, Unit, UnitId};
 use rustc_hash::FxHashMap;
@@ -257,8 +258,11 @@ impl ClassRewriter {
         let package = class.name().rfind('/').map_or("", |slash| &class.name()[..=slash]);
         let qualifier = package.replace('/', ".");
         if self.notes_calls {
-            let has_changed = |name: &str| self.registry.filter.traces(&format!("{qualifier}{name}"));
-            let noting = ClassFile::read(bytes).and_then(|class| add_noting(&class.with_names_from(&origin.recompiled), &has_changed));
+            let has_changed =
+                |name: &str| self.registry.filter.traces(&format!("{qualifier}{name}"));
+            let noting = ClassFile::read(bytes).and_then(|class| {
+                add_noting(&class.with_names_from(&origin.recompiled), &has_changed)
+            });
             let (class, methods) = noting.map_err(|cause| failure(cause.to_string()))?;
             return Ok(ClassReply { class, sites: methods.into() });
         }
@@ -284,7 +288,8 @@ impl ClassRewriter {
         let sites = describe(id, first_slot, &probed);
         let mut answer = ClassReply { class: probed.placed_at(first_slot), sites };
         if self.is_for_a_search {
-            let checked = ClassFile::read(&answer.class).and_then(|class| add_search_checks(&class));
+            let checked =
+                ClassFile::read(&answer.class).and_then(|class| add_search_checks(&class));
             answer.class = checked.map_err(|cause| failure(cause.to_string()))?;
         }
         let TracedClass { path, source, .. } = origin;

@@ -29,7 +29,8 @@ use tracing::debug;
 
 use crate::error::{Error, IoContext, Result};
 use crate::language::{
-    CodeVariable, CompiledCode, FunctionSearch, Language, Probe, ProbeContext, RecordedFunction, SearchLanguage,
+    CodeVariable, CompiledCode, FunctionSearch, Language, Probe, ProbeContext, RecordedFunction,
+    SearchLanguage,
 };
 use crate::paths::is_named;
 use crate::setup::{CallTarget, FunctionCall};

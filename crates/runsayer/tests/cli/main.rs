@@ -30,6 +30,7 @@ mod judge_tree;
 mod jvm;
 mod jvm_call;
 mod jvm_each;
+mod jvm_search;
 mod label_by_program;
 mod label_from_file;
 mod label_one;

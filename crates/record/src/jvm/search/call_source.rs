@@ -94,7 +94,9 @@ impl SourceWriter<'_> {
         let (list, rest) = self.arguments(step, is_last)?;
         let (text, script) = match step.form {
             StepForm::Get => (format!("{name}.{member}"), format!("field {class} {member}")),
-            _ if member.is_empty() => (format!("new {name}({list})"), format!("new {class} {rest}")),
+            _ if member.is_empty() => {
+                (format!("new {name}({list})"), format!("new {class} {rest}"))
+            }
             _ => (format!("{name}.{member}({list})"), format!("static {class} {member} {rest}")),
         };
         Some(JavaExpression { text, script, types: types.result.clone(), is_variable: false })
@@ -153,7 +155,11 @@ impl SourceWriter<'_> {
 
     fn cast(&mut self, text: &str, wanted: &str) -> String {
         let name = self.imports.name(erased(wanted));
-        if text.starts_with('-') { format!("({name}) ({text})") } else { format!("({name}) {text}") }
+        if text.starts_with('-') {
+            format!("({name}) ({text})")
+        } else {
+            format!("({name}) {text}")
+        }
     }
 
     fn object(&mut self, made: &MadeObject) -> Option<JavaExpression> {
@@ -189,15 +195,17 @@ impl SourceWriter<'_> {
         let first = letters.next().filter(char::is_ascii_alphabetic).unwrap_or('v');
         let wanted = String::from_iter([first.to_ascii_lowercase()].into_iter().chain(letters));
         let numbered = (2..).map(|number| format!("{wanted}{number}"));
-        let is_free = |name: &String| {
-            TAKEN.split(' ').all(|word| word != name) && !self.names.contains(name)
-        };
+        let is_free =
+            |name: &String| TAKEN.split(' ').all(|word| word != name) && !self.names.contains(name);
         let name = [wanted.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
         self.names.insert(name.clone());
         self.statements.push(format!("{} {name} = {};", self.imports.name(declared), value.text));
         _ = write!(self.script, "let {name} {} {} ", erased(declared), value.script);
         let script = format!("variable {name}");
-        JavaExpression { is_variable: true, ..JavaExpression::new(name, script, &[erased(declared)]) }
+        JavaExpression {
+            is_variable: true,
+            ..JavaExpression::new(name, script, &[erased(declared)])
+        }
     }
 
     /// `name` is for a variable, if it needs one.
@@ -256,7 +264,8 @@ impl SourceWriter<'_> {
 
     fn collection(&mut self, items: &[Term], wanted: &str) -> Option<JavaExpression> {
         let (class, element) = (container(wanted, false)?, arguments_of(wanted).next()?);
-        let is_array = |item: &Term| element.ends_with("[]") || matches!(plain(item), Term::Bytes(_));
+        let is_array =
+            |item: &Term| element.ends_with("[]") || matches!(plain(item), Term::Bytes(_));
         // `asList` would take a lone array for its items.
         if matches!(items, [only] if is_array(only)) {
             return None;
@@ -280,10 +289,12 @@ impl SourceWriter<'_> {
         let diamond = if class.ends_with("Map") { "<>" } else { "" };
         let text = format!("new {}{diamond}()", self.imports.name(&class));
         let empty = JavaExpression::new(text, format!("new {class} 0"), &[]);
-        let map = self.variable(empty, name, if wanted == OBJECT { "java.util.Map" } else { wanted });
+        let map =
+            self.variable(empty, name, if wanted == OBJECT { "java.util.Map" } else { wanted });
         for (key, value) in pairs {
             let (list, script) = self.items([key, value].into_iter().zip(arguments_of(wanted)))?;
-            let script = format!("call java.util.Map {} put 2 {OBJECT} {OBJECT}{script}", map.script);
+            let script =
+                format!("call java.util.Map {} put 2 {OBJECT} {OBJECT}{script}", map.script);
             self.perform(&format!("{}.put({list})", map.text), &script);
         }
         Some(map)
@@ -313,7 +324,8 @@ fn can_change(made: &MadeObject) -> bool {
 }
 
 fn container(wanted: &str, has_pairs: bool) -> Option<String> {
-    let name = ["java.util.", "java.lang."].iter().find_map(|own| erased(wanted).strip_prefix(own))?;
+    let name =
+        ["java.util.", "java.lang."].iter().find_map(|own| erased(wanted).strip_prefix(own))?;
     let fits = |(class, types): &&(&str, &str)| {
         (class.ends_with("Map") || *class == "Properties") == has_pairs
             && types.split(' ').any(|own| own == name)

@@ -68,7 +68,9 @@ impl JUnitWriter {
             _ => expected.reads_clock.then_some("it reads the clock; stop that first"),
         };
         let mut lines = vec![format!("/** {} */", test.remark)];
-        lines.extend(obstacle.map(|why| format!("@{}({})", self.imports.name(skip), quoted(why, '"'))));
+        lines.extend(
+            obstacle.map(|why| format!("@{}({})", self.imports.name(skip), quoted(why, '"'))),
+        );
         lines.push(format!("@{}", self.imports.name(mark)));
         lines.push(format!("public void {name}() throws Exception {{"));
         let body = match expected.value_of(RAISES) {
@@ -120,14 +122,16 @@ impl JUnitWriter {
             None => format!("{expression};"),
         });
         // Where the other version throws, whatever the call gives is worth checking.
-        let seen = test.expected.seen.iter().filter(|(path, value)| path != PRINTED && is_literal(value));
+        let seen =
+            test.expected.seen.iter().filter(|(path, value)| path != PRINTED && is_literal(value));
         let first = Vec::from_iter(seen.take(1).map(|(expression, value)| ChangedObservation {
             expression: expression.clone(),
             values: [String::new(), value.clone()],
         }));
         let checks = if test.checks.is_empty() { &first } else { &test.checks };
         let checks = &checks[..checks.len().min(MOST_CHECKS)];
-        for (number, ChangedObservation { expression, values: [other, value] }) in (1..).zip(checks) {
+        for (number, ChangedObservation { expression, values: [other, value] }) in (1..).zip(checks)
+        {
             for name in UNQUALIFIED {
                 if [expression, value].iter().any(|text| words(text).any(|word| word == name)) {
                     self.imports.name(&format!("java.util.{name}"));
@@ -148,8 +152,8 @@ impl JUnitWriter {
 
     /// The statements keep their place, since later ones use their variables.
     fn capturing(&mut self, steps: Vec<String>) -> Vec<String> {
-        let [buffer, stream] =
-            ["java.io.ByteArrayOutputStream", "java.io.PrintStream"].map(|own| self.imports.name(own));
+        let [buffer, stream] = ["java.io.ByteArrayOutputStream", "java.io.PrintStream"]
+            .map(|own| self.imports.name(own));
         let first = [
             format!("{stream} console = System.out;"),
             format!("{buffer} printed = new {buffer}();"),
@@ -178,7 +182,8 @@ impl JUnitWriter {
                 return Some(self.assert("assertEquals", &[&format!("0x{digest}"), &hash]));
             }
         };
-        for name in UNQUALIFIED.iter().filter(|name| expected.iter().any(|own| own.contains(*name))) {
+        for name in UNQUALIFIED.iter().filter(|name| expected.iter().any(|own| own.contains(*name)))
+        {
             self.imports.name(&format!("java.util.{name}"));
         }
         Some(self.assert(name, &Vec::from_iter(expected.as_deref().into_iter().chain([subject]))))
@@ -260,7 +265,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let top = folder.path().join("java/my-shop");
         fs::create_dir_all(top.join(".git")).unwrap();
-        let cases = [("src/test/java/com/test/shop", "com.test.shop"), ("test/shop", "shop"), ("", "")];
+        let cases =
+            [("src/test/java/com/test/shop", "com.test.shop"), ("test/shop", "shop"), ("", "")];
         for (below, package) in cases {
             assert_eq!(package_of(&top.join(below).join("FoundTest.java")), package);
         }

@@ -129,7 +129,10 @@ mod tests {
             entry("", "tree/library.jar"),
         ];
         let moved = [[at("base"), at("tree")]];
-        assert_eq!(class_path(&entries, &moved).unwrap(), [at("base/classes"), at("tree/library.jar")]);
+        assert_eq!(
+            class_path(&entries, &moved).unwrap(),
+            [at("base/classes"), at("tree/library.jar")]
+        );
         assert_eq!(class_path(&entries, &[]).unwrap().len(), 4);
         assert_eq!(
             class_path(&entries[1..], &moved).unwrap_err(),

@@ -12,8 +12,15 @@ import java.util.Map;
 /** Runs the statements that {@code call_source.rs} writes: words, each operator before the rest. */
 final class CallScript {
     private static final Class<?>[] PRIMITIVES = {
-        int.class, long.class, double.class, boolean.class, char.class, float.class, byte.class,
-        short.class, void.class
+        int.class,
+        long.class,
+        double.class,
+        boolean.class,
+        char.class,
+        float.class,
+        byte.class,
+        short.class,
+        void.class
     };
 
     /** In the order of the source. The last is {@code result}, unless there is none. */

@@ -3,12 +3,15 @@ package java.runsayer;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 
-/** Stops a search's call when it has had its time. A busy machine does not shorten that. */
+/** Stops a search's call when it has had its time, and allows for a busy machine. */
 final class CallTimer extends Thread {
     private static final long TICK_MILLIS = 20;
 
     /** Beyond its limit, a call may wait so long for the processor or for anything else. */
     private static final long WAITING_NANOS = 1_500_000_000L;
+
+    /** One that has had less of the processor than one part in so many is only skipped. */
+    private static final int LEAST_SHARE = 16;
 
     /** One that goes on for so long after it was told to stop is stuck in a library. */
     private static final long STOPPING_NANOS = 1_000_000_000L;
@@ -64,8 +67,9 @@ final class CallTimer extends Thread {
                 Runtime.getRuntime().halt(1);
             }
         } else if (isInACall && now - start > limit) {
-            hasUsedItsTime = THREADS.getThreadCpuTime(caller.getId()) - usedAtStart > limit;
-            if (hasUsedItsTime || now - start > limit + WAITING_NANOS) {
+            long used = THREADS.getThreadCpuTime(caller.getId()) - usedAtStart;
+            if (used > limit || now - start > limit + WAITING_NANOS) {
+                hasUsedItsTime = used > limit / LEAST_SHARE;
                 stoppedAt = now;
                 SearchedCall.overdue = caller;
                 caller.interrupt();

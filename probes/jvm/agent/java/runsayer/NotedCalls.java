@@ -22,7 +22,9 @@ import java.util.Set;
 
 /** The file of records that {@code crates/record/src/search.rs} reads. */
 final class NotedCalls {
-    /** Before an entry of the class path that has the project's classes, as in {@code search.rs}. */
+    /**
+     * Before an entry of the class path that has the project's classes, as in {@code search.rs}.
+     */
     private static final String OWN = "own:";
 
     private static final int MOST_CONSTANTS = 40;

@@ -9,6 +9,11 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** What the recorder has said about a class whose calls are noted. */
 final class NotedClass {
+    static final int HAS_CHANGED = 0;
+    static final int NAME = 1;
+    static final int DESCRIPTOR = 2;
+    static final int PARAMETERS = 3;
+
     private static final Map<String, NotedClass> BY_NAME = new ConcurrentHashMap<>();
 
     /** Those with a changed method, until they are described. None can be while it is loaded. */
@@ -17,13 +22,8 @@ final class NotedClass {
     final String name;
     final ClassLoader loader;
 
-    /** For each method, as {@code searching.rs} lists them: the fields below, and then names. */
+    /** For each method, as {@code searching.rs} lists them: the fields above, and then names. */
     final String[][] methods;
-
-    static final int HAS_CHANGED = 0;
-    static final int NAME = 1;
-    static final int DESCRIPTOR = 2;
-    static final int PARAMETERS = 3;
 
     private NotedClass(String name, ClassLoader loader, String[] lines) {
         this.name = name;

@@ -114,6 +114,7 @@ final class NotedMethod {
         boolean isMangled = name.contains("$") || name.contains("-");
         return code.isSynthetic() || isMangled || isConstructor && !canBeMade
                 ? null
-                : new Callee(code, Arrays.copyOfRange(listed, NotedClass.PARAMETERS, listed.length));
+                : new Callee(
+                        code, Arrays.copyOfRange(listed, NotedClass.PARAMETERS, listed.length));
     }
 }

@@ -41,9 +41,9 @@ final class Observations {
     private static final Pattern READ_AS_TEXT =
             Pattern.compile(
                     "java\\.(math|time|util\\.concurrent\\.atomic)\\.\\w+|sun\\.nio\\.(cs|fs)\\.\\w+"
-                            + "|java\\.\\w+\\.(StringBuilder|StringBuffer|StringWriter|Date|UUID"
-                            + "|ByteArrayOutputStream|Locale|URI|URL|File|BitSet|Optional\\w+"
-                            + "|regex\\.Pattern|Class)");
+                        + "|java\\.\\w+\\.(StringBuilder|StringBuffer|StringWriter|Date|UUID"
+                        + "|ByteArrayOutputStream|Locale|URI|URL|File|BitSet|Optional\\w+"
+                        + "|regex\\.Pattern|Class)");
 
     final Map<String, String> seen = new LinkedHashMap<>();
 
@@ -74,7 +74,11 @@ final class Observations {
         String as(Class<?> wanted) {
             return wanted.isAssignableFrom(type)
                     ? path
-                    : "((" + wanted.getCanonicalName().replace("java.lang.", "") + ") " + path + ")";
+                    : "(("
+                            + wanted.getCanonicalName().replace("java.lang.", "")
+                            + ") "
+                            + path
+                            + ")";
         }
     }
 
@@ -184,7 +188,8 @@ final class Observations {
         } catch (RuntimeException seenAlready) {
             return;
         }
-        for (String key : new ArrayList<>(keys.keySet()).subList(0, Math.min(keys.size(), MOST_ITEMS))) {
+        for (String key :
+                new ArrayList<>(keys.keySet()).subList(0, Math.min(keys.size(), MOST_ITEMS))) {
             attempt(path + ".get(" + key + ")", Object.class, () -> map.get(keys.get(key)), depth);
         }
     }
@@ -218,7 +223,8 @@ final class Observations {
         Map<String, Accessor> found = new TreeMap<>();
         Map<String, Field> fields = new HashMap<>();
         for (Class<?> own : JavaTypes.ancestry(type)) {
-            for (Field field : own.getClassLoader() == null ? new Field[0] : own.getDeclaredFields()) {
+            for (Field field :
+                    own.getClassLoader() == null ? new Field[0] : own.getDeclaredFields()) {
                 fields.put(field.getName(), field);
             }
         }
