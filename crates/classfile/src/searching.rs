@@ -23,7 +23,8 @@ pub fn add_noting(
     let bytes = edit_methods(class, |code, additions| {
         let method = code.method;
         // Like a test, `main` is the caller whose calls are worth starting from.
-        let is_main = method.name == "main" && method.descriptor == "([Ljava/lang/String;)V";
+        let is_main = method.name == "main"
+            && ["([Ljava/lang/String;)V", "()V"].contains(&&*method.descriptor);
         if method.is_generated()
             || method.is_initialiser()
             || is_main
