@@ -118,7 +118,9 @@ mod tests {
         for made in ["base/classes", "tree/classes", "tree/test-classes"] {
             fs::create_dir_all(at(made)).unwrap();
         }
-        ["tree/library.jar", "tree/new.jar"].map(|jar| fs::write(at(jar), "").unwrap());
+        for jar in ["tree/library.jar", "tree/new.jar"] {
+            fs::write(at(jar), "").unwrap();
+        }
         let entry = |mark: &str, below: &str| format!("{mark}{}", at(below).display());
         let entries = [
             entry(OWN, "tree/classes"),
