@@ -15,15 +15,13 @@ use tracing::debug;
 
 use crate::command::record_command;
 use crate::error::{Error, IoContext, Result};
-use crate::language::{DriverRequest, SearchDriver, SearchLanguage};
+use crate::language::{CARVE_VARIABLE, DriverRequest, SearchDriver, SearchLanguage};
 use crate::languages::{self, LANGUAGES};
-use crate::paths::has_extension;
+use crate::paths::{has_extension, is_named};
 use crate::scratch::ScratchFolder;
 use crate::setup::{Confinement, Program, RecordingSetup};
 use crate::sources::SourcePlace;
 
-/// Names a folder with `request.json`, to which each process adds `PID.jsonl` of [`CarvedRecord`]s.
-const CARVE_VARIABLE: &str = "RUNSAYER_CARVE";
 /// Names a file with the tests to run, and a NUL between them. A framework may run others too.
 const TESTS_VARIABLE: &str = "RUNSAYER_ONLY_TESTS";
 const MOST_CARVED_BYTES: u64 = 64 << 20;
@@ -133,10 +131,11 @@ pub fn carve(
         .and_then(|json| fs::write(folder.join("request.json"), json))
         .during("write a temporary file")?;
     setup.environment.push((CARVE_VARIABLE.into(), folder.into()));
-    match record_command(&setup, stop, &mut drop) {
-        Err(error @ (Error::Interrupted | Error::System { .. })) => return Err(error),
-        // Only changed code has probes, and it may never run.
-        Err(_) | Ok(()) => {}
+    // Any other error is no matter: only changed code has probes, and it may never run.
+    if let Err(error @ (Error::Interrupted | Error::System { .. })) =
+        record_command(&setup, stop, &mut drop)
+    {
+        return Err(error);
     }
     let mut carved = CarvedCalls::default();
     for file in fs::read_dir(folder).during("read a temporary folder")?.flatten() {
@@ -158,7 +157,14 @@ impl CarvedCalls {
             BufReader::new(file.take(MOST_CARVED_BYTES)).split(b'\n').map_while(|line| line.ok())
         {
             match serde_json::from_slice(&line) {
-                Ok(CarvedRecord::Launch(words)) => self.launch = words,
+                // Each module of a build may have its own process, and its own places for code.
+                Ok(CarvedRecord::Launch(words)) => {
+                    for word in words.into_iter().skip(usize::from(!self.launch.is_empty())) {
+                        if !self.launch.contains(&word) {
+                            self.launch.push(word);
+                        }
+                    }
+                }
                 Ok(CarvedRecord::Call(call)) => self.calls.push(call),
                 Ok(CarvedRecord::Function(own)) => {
                     let known =
@@ -203,6 +209,8 @@ pub fn code_and_tests(
     let everything = languages::sources(std::slice::from_ref(&setup.folder))?;
     for file in files.into_iter().filter(|file| file.is_file()) {
         let is_code = roots.conventions.iter().any(|own| has_extension(&file, own.extensions));
+        // These describe a package or module, and are seldom loaded.
+        let is_code = is_code && !is_named(&file, &["package-info.java", "module-info.java"]);
         match (roots.locate(&file), everything.locate(&file)) {
             (SourcePlace::Traced { name, .. }, _) => code.extend(is_code.then_some(name)),
             (_, SourcePlace::LeftOut) if !languages::is_installed(&file, &setup.folder) => {

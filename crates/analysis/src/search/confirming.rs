@@ -24,6 +24,8 @@ pub(super) fn confirm(
     deadline: Instant,
     comparer: &mut CallComparer,
 ) -> Result<(Vec<ComparedCall>, BTreeSet<String>), Error> {
+    let all = BTreeSet::from_iter(differences.keys().map(|own| own.through.clone()));
+    let stands_for = |known: &ComparedCall, other: &Difference| stands_for(known, other, &all);
     let mut open = Vec::from_iter(differences);
     open.sort_by_key(|(own, calls)| {
         (own.set_apart, own.through.len(), own.kind, calls[0].call.size())
@@ -82,10 +84,14 @@ fn set_apart(compared: &ComparedCall) -> bool {
 }
 
 /// A difference that goes through more functions is taken for the same change, seen from further
-/// away. One that counts also stands for any that does not.
-fn stands_for(known: &ComparedCall, other: &Difference) -> bool {
+/// away, unless those others show one without it. One that counts also stands for any that does not.
+fn stands_for(known: &ComparedCall, other: &Difference, all: &BTreeSet<BTreeSet<String>>) -> bool {
     known.difference.as_ref().is_some_and(|own| {
+        let is_another = |some: &BTreeSet<String>| {
+            some.is_subset(&other.through) && some.is_disjoint(&own.through)
+        };
         own.through.is_subset(&other.through)
+            && !all.iter().any(is_another)
             && (own.kind == other.kind || other.set_apart.is_some())
     })
 }

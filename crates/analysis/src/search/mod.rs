@@ -10,6 +10,7 @@ mod patch;
 mod rules;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use runsayer_edits::CallEditor;
@@ -24,7 +25,7 @@ use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
 use runsayer_store::Entry;
 use runsayer_trace::call_outcome::CallEnding;
-use runsayer_trace::term::{CallTerm, Term};
+use runsayer_trace::term::{CallTerm, Term, without_overload};
 use runsayer_trace::{Behaviour, Exit, Output, Redaction, Run, SiteKey, TestOutcome, words};
 
 use crate::diff_groups::GroupingOptions;
@@ -95,7 +96,12 @@ impl PatchSearch<'_> {
         findings.unreached = patch.unreached(&reach.statements, &code);
 
         let is_edited = |test: &str| {
-            test_files.iter().any(|file| file.ends_with(test.split("::").next().unwrap_or(test)))
+            // A test goes by its file's path, or by its class, which that file is named after.
+            let has_it = |file: &PathBuf| match test.split_once("::") {
+                Some((path, _)) => file.ends_with(path),
+                None => test.split(['.', '$']).any(|name| file.file_stem() == Some(name.as_ref())),
+            };
+            test_files.iter().any(has_it)
         };
         // A test may have the time or a random number among the parameters in its name.
         let plainly = |test: &str| test.replace(|own: char| own.is_ascii_digit(), "");
@@ -213,8 +219,9 @@ impl PatchSearch<'_> {
             seeds = seeds.into_iter().step_by(every).collect();
             let deadline = Instant::now() + self.budget;
             findings.seeds = explorer.start(seeds, comparer)?;
+            let is_at_hand = |name: &&String| patch.is_at_hand(without_overload(name));
             explorer.explore(
-                &Vec::from_iter(functions.keys().filter(|name| patch.is_at_hand(name)).cloned()),
+                &Vec::from_iter(functions.keys().filter(is_at_hand).cloned()),
                 deadline,
                 comparer,
                 observer,

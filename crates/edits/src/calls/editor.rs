@@ -184,7 +184,10 @@ impl CallEditor {
         if is_on_object && self.random.usize(..2 + 2 * call.step.arguments.len()) <= 1 {
             let owner = self.material.of_type(call.step.owner(), &mut self.random);
             return match owner.filter(|_| self.random.u8(..6) == 0) {
-                Some(other) => Some(call.on.clone_from(other)),
+                Some(other) => {
+                    call.on.clone_from(other);
+                    Some(())
+                }
                 None => self.edit_same_type(&mut call.on, &ValuePlace::default()),
             };
         }
@@ -193,7 +196,8 @@ impl CallEditor {
             && type_of(&argument.value) == type_of(&call.on)
             && self.random.u8(..6) == 0
         {
-            return Some(argument.value.clone_from(&call.on));
+            argument.value.clone_from(&call.on);
+            return Some(());
         }
         self.edit_step(&mut call.step)
     }

@@ -14,6 +14,7 @@ mod launch;
 mod packages;
 mod recompiler;
 mod recorded_call;
+mod search;
 mod source_finder;
 mod source_index;
 mod traced_classes;
@@ -30,7 +31,7 @@ use tracing::debug;
 use crate::error::{Error, IoContext, Result};
 use crate::language::{
     CodeVariable, CompiledCode, FunctionSearch, InstalledPackage, Language, Probe, ProbeContext,
-    RecordedFunction,
+    RecordedFunction, SearchLanguage,
 };
 use crate::paths::is_named;
 use crate::setup::{CallTarget, FunctionCall, RecordingSetup};
@@ -136,6 +137,10 @@ impl Language for Jvm {
 
     fn find_function(&self, search: &FunctionSearch) -> Result<Option<Arc<dyn CallTarget>>> {
         Ok(call::find_method(search)?.map(|method| Arc::new(method) as _))
+    }
+
+    fn search(&self) -> Option<&dyn SearchLanguage> {
+        Some(&search::JvmSearch)
     }
 
     fn compiled_code(&self, is_traced: bool) -> Option<Box<dyn CompiledCode>> {
