@@ -125,6 +125,8 @@ pub struct DiffSearchSummary {
     pub changed_functions: BTreeSet<String>,
     /// How many calls the search made on both versions.
     pub calls: usize,
+    /// How many new inputs it ran, if there is a corpus.
+    pub inputs: usize,
     /// The smallest call for each change that it found. Each is also among the changed runs.
     pub examples: Vec<FoundExampleRow>,
     /// Differences that no user may ever meet. They need no approval.
@@ -154,7 +156,7 @@ pub struct FoundExampleRow {
     pub function: String,
     /// `result`, `state`, `now-raises`, `no-longer-raises`, `other-error`, `now-endless` or `now-ends`.
     pub kind: &'static str,
-    /// Source that makes the call.
+    /// Source that makes the call, or with a corpus the input.
     pub code: String,
     /// The part that differs, in the base.
     pub before: String,
@@ -179,6 +181,10 @@ pub struct CheckFixDocument {
     pub unchanged: usize,
     /// How many calls, requests or rows were not checked, since the store lacks them.
     pub outside_sample: usize,
+    /// How many new inputs the search ran. Only a fix that is otherwise accepted is searched.
+    pub searched: usize,
+    /// Why the search could not run.
+    pub search_obstacle: Option<String>,
     /// Every other run.
     pub findings: Vec<FixFindingRow>,
 }

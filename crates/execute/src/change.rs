@@ -26,10 +26,19 @@ pub struct BehaviourChange {
 impl BehaviourChange {
     pub fn new(
         (store, entry): (&Store, &Entry),
+        before: Behaviour,
+        after: Option<Behaviour>,
+    ) -> Result<Self, Error> {
+        Ok(Self::of_input(entry.name.clone(), &store.input(entry)?, before, after))
+    }
+
+    pub fn of_input(
+        run: String,
+        input: &[u8],
         mut before: Behaviour,
         mut after: Option<Behaviour>,
-    ) -> Result<Self, Error> {
-        let mut input = Output::of(&store.input(entry)?);
+    ) -> Self {
+        let mut input = Output::of(input);
         keep(&mut input, 0);
         let skipped =
             after.as_ref().map_or(0, |after| equal_start(before.output(), after.output()));
@@ -38,7 +47,7 @@ impl BehaviourChange {
             outputs.next().into_iter().for_each(|main| keep(main, skipped));
             outputs.for_each(|other| keep(other, 0));
         }
-        Ok(Self { run: entry.name.clone(), input, before, after, skipped })
+        Self { run, input, before, after, skipped }
     }
 
     /// For a command whose parts are the runs, and which used to end well. It shows what that said.

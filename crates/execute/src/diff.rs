@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::change::BehaviourChange;
 use crate::parts::rows::RowNotes;
-use crate::search::{FoundExample, SearchFindings};
+use crate::search::{FoundExample, InputExample, SearchFindings};
 use crate::side_store::SideStore;
 
 /// Raise it when [`Diff`] changes.
-const CACHE_LAYOUT: u64 = 16;
+const CACHE_LAYOUT: u64 = 19;
 
 /// The result of comparing a base with the working tree.
 #[derive(Debug, Serialize, Deserialize)]
@@ -79,6 +79,11 @@ impl Diff {
     /// The example that the search found, if this changed run is one.
     pub fn found(&self, run: &str) -> Option<&FoundExample> {
         self.search.as_ref()?.examples.get(run)
+    }
+
+    /// The same, for the search near a corpus.
+    pub fn found_input(&self, run: &str) -> Option<&InputExample> {
+        self.search.as_ref()?.input_examples.get(run)
     }
 
     fn subject_of_found(&self, run: &str) -> Option<LabelSubject> {

@@ -19,7 +19,7 @@ use crate::writer::RunWriter;
 use crate::{RecordingPlan, StoppedRuns, TIMEOUT_FOR_AN_INPUT, labeller, secrets};
 
 /// The folder of the store that has generated inputs, and the start of their runs' names.
-const FOLDER: &str = "refined";
+pub(crate) const FOLDER: &str = "refined";
 /// A generator is called this often at a time.
 const CALLS: usize = 8;
 /// What is kept of one call's output, which may be far more than is needed.
@@ -65,22 +65,31 @@ impl RecordingPlan {
     }
 }
 
-impl Batches<'_, '_> {
-    fn has_rows(&self) -> bool {
-        matches!(self.recording.inputs, Some(InputSource::Rows(_)))
-            || self.recording.capture.split.is_some()
-    }
+fn has_rows(recording: &Recording) -> bool {
+    matches!(recording.inputs, Some(InputSource::Rows(_))) || recording.capture.split.is_some()
+}
 
-    /// A case with this input. Its file ends as the one named `like` does, since a program may go by that.
+/// For a program that runs in `folder`. Its file ends as the one named `like` does, since a program
+/// may go by that.
+pub(crate) fn case_of_generated(
+    input: &[u8],
+    like: &str,
+    recording: &Recording,
+    folder: &Path,
+) -> Result<Case, Error> {
+    let ending = Path::new(like).extension().and_then(OsStr::to_str);
+    let ending = match ending.filter(|ending| ending.chars().all(char::is_alphanumeric)) {
+        Some(ending) if !has_rows(recording) => format!(".{ending}"),
+        _ => String::new(),
+    };
+    let name = format!("{FOLDER}/{}{ending}", Digest::of(input));
+    stored_case(&name, &Provenance::Generated(None), input.to_vec(), recording, folder)
+}
+
+impl Batches<'_, '_> {
+    /// A case with this input, whose file ends as the one named `like` does.
     pub fn case(&self, input: &[u8], like: &str) -> Result<Case, Error> {
-        let ending = Path::new(like).extension().and_then(OsStr::to_str);
-        let ending = match ending.filter(|ending| ending.chars().all(char::is_alphanumeric)) {
-            Some(ending) if !self.has_rows() => format!(".{ending}"),
-            _ => String::new(),
-        };
-        let name = format!("{FOLDER}/{}{ending}", Digest::of(input));
-        let (provenance, folder) = (Provenance::Generated(None), &self.recording.folder);
-        stored_case(&name, &provenance, input.to_vec(), self.recording, folder)
+        case_of_generated(input, like, self.recording, &self.recording.folder)
     }
 
     /// The runs by name, less those that were stopped. Code that they load is added to `units`.
@@ -118,7 +127,7 @@ impl Batches<'_, '_> {
 
     /// Stores the run of a generated input, and writes the input's file.
     pub fn save(&mut self, run: Run) -> Result<(), Error> {
-        if !self.has_rows() {
+        if !has_rows(self.recording) {
             let file = self.store.join(&run.name);
             // A file of that name that holds something else has been edited by someone.
             let write = || if file.exists() { Ok(()) } else { fs::write(&file, &run.input) };

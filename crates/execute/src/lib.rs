@@ -8,6 +8,7 @@
 pub mod change;
 pub mod config;
 pub mod diff;
+mod diff_tests;
 mod freshness;
 pub mod generated;
 pub mod inputs;
@@ -29,6 +30,7 @@ mod suggestions;
 mod version;
 mod writer;
 
+pub use diff_tests::tests_of_diff;
 pub use freshness::{Freshness, changed_file};
 pub use options::{OutcomeLabels, RecordOptions};
 pub use placement::{Placement, is_labelled};
@@ -40,4 +42,4 @@ pub use rerun::{Rerun, RerunResult, plan_as_recorded};
 pub use run::{StoppedRuns, run};
 pub use runsayer_record::{FailureMessage, PartsSummary, SourceFailure, Watchdog, source_in};
 pub use suggestions::{SuggestedFunction, suggest_functions};
-pub use version::{BaseVersion, PreparedBase};
+pub use version::{BaseVersion, PreparedBase, RecordedVersion};

@@ -20,6 +20,8 @@ pub enum SideStore {
     Changed,
     /// The runs of `check-fix`, for each of the plans that rerun the store's.
     Fixed(usize),
+    /// The inputs that its search found, until they get a label.
+    Searched,
     Mutants,
     /// Until there is something to mutate, the earlier mutants stay.
     MutantsDraft,
@@ -33,6 +35,7 @@ impl SideStore {
             Self::Changed => "changed".into(),
             Self::Fixed(0) => "fixed".into(),
             Self::Fixed(number) => format!("fixed-{number}"),
+            Self::Searched => "searched".into(),
             Self::Mutants => "mutants".into(),
             Self::MutantsDraft => "mutants-draft".into(),
         })
@@ -42,7 +45,7 @@ impl SideStore {
     pub fn is_at(folder: &Path) -> bool {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         let kind = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '-');
-        [Self::Base, Self::Changed, Self::Fixed(0), Self::Mutants]
+        [Self::Base, Self::Changed, Self::Fixed(0), Self::Searched, Self::Mutants]
             .iter()
             .any(|known| known.within(Path::new("")) == Path::new(kind))
     }

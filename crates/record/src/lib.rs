@@ -72,7 +72,7 @@ pub use parameters::{CallParameter, ParameterKind, parameters_for_columns};
 pub use parts::outermost_function;
 pub use paths::has_extension;
 pub use process::Watchdog;
-pub use python::python_command;
+pub use python::{python_command, python_literal};
 pub use recorded::{CodeFile, PartsSummary, Recorded, RecorderWarning, SourceFailure};
 pub use rows::{CsvLayout, RowId, RowOptions, TABLE_LIMIT};
 pub use runsayer_wire::limits::MOST_PARTS;

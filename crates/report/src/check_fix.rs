@@ -31,6 +31,11 @@ fn reason(reason: FixReason) -> (&'static str, &'static str) {
         FixReason::UnlikeOutsideSample => {
             ("unlike-outside-sample", "outside the sample, and changed from the reference's row")
         }
+        FixReason::UnlikeNearby => {
+            ("unlike-nearby", "a new input, changed from the reference's result")
+        }
+        FixReason::TooNarrow => ("too-narrow", "a new input like the failing ones, and unchanged"),
+        FixReason::TooWide => ("too-wide", "a new input like the passing ones, and changed"),
         FixReason::Dropped => ("dropped", "no longer written by the job"),
         FixReason::Gone => ("gone", "no longer run"),
         FixReason::NotMade => ("not-made", "no longer made by the command, and so not checked"),
@@ -103,6 +108,16 @@ fn obstacle(FixFinding { change, .. }: &FixFinding) -> Option<String> {
     })
 }
 
+fn search_note(check: &FixCheck) -> Option<String> {
+    let search = check.search.as_ref()?;
+    Some(match &search.obstacle {
+        Some(cause) => format!("No new inputs were tried, since {}.\n", escape::line(cause)),
+        None => {
+            format!("Searched {} near the store's.\n", words::count(search.inputs, "new input"))
+        }
+    })
+}
+
 /// What an accepted fix has not shown, and what would.
 fn caveats(check: &FixCheck, has_unverified: bool) -> String {
     let reference = check.earlier_reference.as_deref().unwrap_or("CMD {}");
@@ -160,6 +175,7 @@ pub fn text(check: &FixCheck, tool: &str) -> String {
         let folder = escape::path(folder);
         text += &format!("The program ran where it was recorded, in {folder}.\n");
     }
+    text.extend(search_note(check));
     match (check.ruling, relevant.first()) {
         (FixVerdict::Unsure, Some(first))
             if matches!(first.reason, FixReason::NotMade | FixReason::Dropped) =>
@@ -198,6 +214,8 @@ pub fn json(check: &FixCheck) -> api::CheckFixDocument {
         basis: basis(check),
         unchanged: check.kept.len(),
         outside_sample: check.outside_sample,
+        searched: check.search.as_ref().map_or(0, |search| search.inputs),
+        search_obstacle: check.search.as_ref().and_then(|search| search.obstacle.clone()),
         findings: check.findings.iter().map(row).collect(),
     }
 }

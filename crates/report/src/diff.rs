@@ -10,7 +10,7 @@ use runsayer_trace::Verdict;
 use runsayer_workflow::approve::ChosenRuns;
 
 use crate::summary::{CheckMessage, GateDetails, code, table};
-use crate::{change, escape, excerpt, row_changes, search, words};
+use crate::{change, escape, excerpt, row_changes, search, search_inputs, words};
 
 /// How many of a group's runs are shown when someone is asked about it.
 const EXAMPLES: usize = 2;
@@ -58,10 +58,13 @@ impl DiffSection<'_> {
     }
 
     pub fn title(&self) -> String {
-        if let (Some(example), Some(group)) = (self.found(), self.group) {
+        let of_input = || self.diff.found_input(self.runs.first()?).map(search_inputs::title);
+        if let (Some(title), Some(group)) =
+            (self.found().map(search::title).or_else(of_input), self.group)
+        {
             let rule =
                 (!group.when.is_empty()).then(|| format!(" where {}", escape::line(&rule(group))));
-            return search::title(example) + &rule.unwrap_or_default();
+            return title + &rule.unwrap_or_default();
         }
         match self.group {
             None => "unexplained".to_owned(),
@@ -199,10 +202,11 @@ pub fn text(diff: &Diff) -> String {
         let remarks: Vec<_> = group.into_iter().chain(section.remarks()).collect();
         let remarks =
             if remarks.is_empty() { String::new() } else { format!("   ({})", remarks.join("; ")) };
-        match section.found() {
-            Some(example) => {
+        let of_input = || diff.found_input(&section.runs[0]).map(search_inputs::example_lines);
+        match section.found().map(search::example_lines).or_else(of_input) {
+            Some(lines) => {
                 text += &format!("  {:width$}  found by the search{remarks}\n", "");
-                text += &excerpt::indented(&search::example_lines(example), &" ".repeat(width + 4));
+                text += &excerpt::indented(&lines, &" ".repeat(width + 4));
             }
             None => {
                 text += &format!("  {:width$}  e.g. {}{remarks}\n", "", section.first_example())
@@ -247,8 +251,9 @@ pub fn next_steps(diff: &Diff, tool: &str) -> String {
 
 pub fn json(diff: &Diff) -> api::DiffDocument {
     let group = |group: &ChangeGroup| api::DiffGroupRow {
-        rule: match diff.found(&group.runs[0]) {
-            Some(example) if group.when.is_empty() => search::title(example),
+        rule: match (diff.found(&group.runs[0]), diff.found_input(&group.runs[0])) {
+            (Some(example), _) if group.when.is_empty() => search::title(example),
+            (_, Some(example)) if group.when.is_empty() => search_inputs::title(example),
             _ => rule(group),
         },
         runs: group.runs.clone(),

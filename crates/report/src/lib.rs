@@ -25,6 +25,7 @@ pub mod review;
 mod row_changes;
 pub mod runs;
 mod search;
+mod search_inputs;
 mod sections;
 pub mod setup;
 pub mod show;

@@ -15,7 +15,7 @@ pub const KEYS: &str = "[p]ass [f]ail [s]kip [d]etails [q]uit";
 const MOST_NAMES: usize = 10;
 
 pub fn json(refined: &RefineResult, out: Option<&Path>) -> api::RefineDocument {
-    let RefineResult { trials, labelled, ran_out_of_time, learned, pair } = refined;
+    let RefineResult { trials, labelled, ran_out_of_time, learned, pair, .. } = refined;
     let sample = |run: &SuggestedRun| api::RunSample {
         run: run.entry.name.clone(),
         input: words::lossy(&run.input),
@@ -37,7 +37,7 @@ pub fn json(refined: &RefineResult, out: Option<&Path>) -> api::RefineDocument {
 }
 
 pub fn text(refined: &RefineResult, out: Option<&Path>, tool: &str) -> String {
-    let RefineResult { trials, labelled, ran_out_of_time, learned, pair } = refined;
+    let RefineResult { trials, labelled, ran_out_of_time, learned, pair, .. } = refined;
     let mut text = format!(
         "Tried {}, of which {} were not valid, and kept {}.\n",
         words::count(trials.tried, "new input"),

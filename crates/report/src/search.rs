@@ -4,7 +4,7 @@ use runsayer_api as api;
 use runsayer_execute::diff::Diff;
 use runsayer_execute::search::{FoundExample, NewTests, SearchFindings, UnreachedLines};
 
-use crate::{escape, words};
+use crate::{escape, search_inputs, words};
 
 const MOST_NAMED: usize = 5;
 const LINE_WIDTH: usize = 160;
@@ -83,7 +83,7 @@ pub(crate) fn notes(search: &SearchFindings) -> String {
     ];
     let lists = lists.into_iter().filter(|(_, names)| !names.is_empty());
     notes.extend(lists.map(|(what, names)| format!("{what}: {}.", listed(names))));
-    notes.into_iter().map(|note| note + "\n").collect()
+    search_inputs::notes(search) + &String::from_iter(notes.into_iter().map(|note| note + "\n"))
 }
 
 fn place(UnreachedLines { path, lines }: &UnreachedLines) -> String {
@@ -105,11 +105,16 @@ pub(crate) fn json(search: &SearchFindings) -> api::DiffSearchSummary {
         through: example.through.clone(),
         set_apart: example.set_apart.map(|reason| reason.words().0),
     };
-    let (set_apart, examples) =
-        search.examples.iter().map(example).partition(|row| row.set_apart.is_some());
+    let (set_apart, examples) = search
+        .examples
+        .iter()
+        .map(example)
+        .chain(search_inputs::rows(search))
+        .partition(|row| row.set_apart.is_some());
     api::DiffSearchSummary {
         changed_functions: search.changed_functions.clone(),
         calls: search.compared,
+        inputs: search.inputs_compared,
         examples,
         set_apart,
         flaky: search.flaky.clone(),

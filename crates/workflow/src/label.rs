@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use runsayer_analysis::Hints;
 use runsayer_analysis::pool::RunPool;
 use runsayer_execute::labeller::{LabellerAnswer, LabellerCommand, StoreLabeller};
+use runsayer_execute::search::adopt_open_input;
 use runsayer_job::labels::{LabelCounts, LabelRemarks};
 use runsayer_job::{Error, Observer, runs};
 use runsayer_learn::RowLabel;
@@ -22,6 +23,7 @@ pub struct LabelBudget {
 
 /// A person's label for one run. This and the next two return the run as it stands afterwards.
 pub fn give(store: &Store, name: &str, mark: Mark, remarks: LabelRemarks) -> Result<Entry, Error> {
+    adopt_open_input(store, name)?;
     add(store, name, &remarks.label(runs::find(store, name)?.subject(), mark, Origin::Person))
 }
 

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 use runsayer_execute::search::MadeCall;
 use runsayer_trace::call_outcome::RAISES;
 use runsayer_trace::term::Term;
-use runsayer_trace::{SiteKind, Trace, Units, Value};
+use runsayer_trace::{SiteKind, SiteRef, Trace, Units, Value};
 use rustc_hash::FxBuildHasher;
 
 const LONGEST_OPERAND: usize = 40;
@@ -24,8 +24,19 @@ pub(super) fn add_features(
     units: &Units,
     features: &mut Vec<u64>,
 ) {
+    let path = add_trace_features(trace, units, |_| true, features);
+    features.push(hash((path % 4096, outcome.ending, outcome.value_of(RAISES))));
+}
+
+/// Those of the sites that are `wanted`. Gives a hash of the way through their branches.
+pub(super) fn add_trace_features(
+    trace: &Trace,
+    units: &Units,
+    wanted: impl Fn(SiteRef) -> bool,
+    features: &mut Vec<u64>,
+) -> u64 {
     let mut path = 0_u64;
-    for summary in &trace.summaries {
+    for summary in trace.summaries.iter().filter(|summary| wanted(summary.site)) {
         let (site, counts) = (summary.site, summary.counts.map(bucket));
         features.push(hash((site, counts)));
         let flags = (0..32).filter(|bit| summary.flags.0 >> bit & 1 == 1);
@@ -34,14 +45,14 @@ pub(super) fn add_features(
             path ^= hash((site, counts.map(|count| count > 0))).rotate_left(site.index);
         }
     }
-    features.push(hash((path % 4096, outcome.ending, outcome.value_of(RAISES))));
     // Numbers that come nearer to each other are on their way to an edge.
-    for (site, left, right) in comparisons(trace, units) {
+    for (site, left, right) in comparisons(trace, units).filter(|(site, ..)| wanted(*site)) {
         if let (Some(left), Some(right)) = (left.number(), right.number()) {
             let distance = (left - right).abs().min(1e18) as u64;
             features.push(hash((site, left.partial_cmp(&right), distance.checked_ilog2())));
         }
     }
+    path
 }
 
 /// The texts and numbers that the code compared, which an edit may want to meet.
@@ -65,7 +76,7 @@ pub(super) fn operands<'t>(trace: &'t Trace, units: &'t Units) -> impl Iterator<
 fn comparisons<'t>(
     trace: &'t Trace,
     units: &'t Units,
-) -> impl Iterator<Item = (impl Hash, &'t Value, &'t Value)> {
+) -> impl Iterator<Item = (SiteRef, &'t Value, &'t Value)> {
     trace.events.windows(2).filter_map(|pair| {
         let [left, right] = [pair[0], pair[1]].map(|event| trace.summary(event.site).site);
         let is_pair = right.index == left.index + 1 && units.site(left).kind == SiteKind::Left;

@@ -6,6 +6,7 @@ mod comparing;
 mod confirming;
 mod exploring;
 mod features;
+mod inputs;
 mod patch;
 mod rules;
 
@@ -31,6 +32,7 @@ use crate::diff_groups::GroupingOptions;
 use crate::pool::shuffle_by_name;
 use comparing::{CallComparer, ComparedCall, Trust};
 use exploring::Explorer;
+pub use inputs::{FixDoubt, FixExample, FixFindings, FixJudge, FixSearch, StoredPair};
 use patch::{Patch, Reach, ReachReader};
 
 /// So many tests are run again for each changed function, to see their calls.
@@ -91,6 +93,11 @@ impl PatchSearch<'_> {
                 }
                 Err(error) => return Err(error),
             }
+        }
+        if !is_plain {
+            let Self { plan, base, versions, budget, grouping, observer } = *self;
+            let search = inputs::CorpusSearch { plan, base, versions, budget, grouping, observer };
+            reach.statements.extend(search.add_changes(&patch, &mut findings, diff)?);
         }
         findings.unreached = patch.unreached(&reach.statements, &code);
 

@@ -1,6 +1,7 @@
 //! New calls from those that a program made, and smaller versions of them.
 
 mod editor;
+mod for_inputs;
 mod literals;
 mod material;
 mod scalars;

@@ -27,8 +27,8 @@ use folder::InputFolder;
 pub(crate) use json_lines::fields_of;
 pub(crate) use rows::digest_of_file;
 pub use rows::{InputRows, field_named};
-pub use stored::case_of;
-pub(crate) use stored::{StoredInputs, is_input_of, stored_case};
+pub(crate) use stored::{StoredInputs, is_input_of};
+pub use stored::{case_of, stored_case};
 pub(crate) use traffic::{Traffic, file_of as har_file_of};
 
 type Cases<'i> = Box<dyn Iterator<Item = Result<Case, Error>> + Send + 'i>;

@@ -6,6 +6,7 @@ mod command;
 mod part_reference;
 mod reference;
 mod responses;
+mod right_results;
 mod runtime_errors;
 mod whole_table;
 
@@ -15,4 +16,5 @@ pub use command::{
     ComparisonOptions, LabellerAnswer, LabellerCommand, LabellerKind, refuse_if_broken, words,
 };
 pub(crate) use command::{command, start_error};
+pub use right_results::reference_result;
 pub use whole_table::UnsampledRows;

@@ -81,6 +81,25 @@ impl Reference {
         Ok(LabellerAnswer { verdict, complaint })
     }
 
+    /// As the run would show it. None unless it ends well.
+    pub fn result(&self, case: &Case, stop: &AtomicBool) -> Result<Option<Behaviour>, Error> {
+        let ran = self.launcher.run(&self.program, case, None, stop)?.ok();
+        let right = ran.map(|(right, _)| right).filter(|right| right.exit == Exit::Code(0));
+        Ok(right.and_then(|right| match self.prints_result {
+            false => Some(right),
+            true => {
+                let result = right.output().clone();
+                serde_json::from_slice::<IgnoredAny>(&result.start).ok()?;
+                Some(Behaviour {
+                    stdout: Output::default(),
+                    file: None,
+                    result: Some(result),
+                    ..right
+                })
+            }
+        }))
+    }
+
     pub fn new(
         words: &[String],
         launcher: Launcher,

@@ -1,7 +1,7 @@
 //! What a search near a command's calls has found.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use runsayer_record::search::language_named;
 use runsayer_store::LabelSubject;
@@ -12,7 +12,9 @@ use runsayer_trace::term::CallTerm;
 use runsayer_trace::{Digest, words};
 use serde::{Deserialize, Serialize};
 
+use super::input_tests::TestedProgram;
 use super::new_tests::NewTests;
+use crate::change::BehaviourChange;
 
 /// Of the things that differ in one example.
 const MOST_SHOWN: usize = 3;
@@ -37,6 +39,34 @@ pub struct SearchFindings {
     /// Of both versions of the changed code. An approval holds while this does.
     pub code: Digest,
     pub language: String,
+    /// For a corpus, these take the place of `compared` and `examples`.
+    pub inputs_compared: usize,
+    pub input_examples: BTreeMap<String, InputExample>,
+    /// What takes the corpus's inputs.
+    pub program: Option<TestedProgram>,
+}
+
+/// The smallest input that shows one change.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct InputExample {
+    pub change: BehaviourChange,
+    /// Where the program was told that the input is.
+    pub file: Option<PathBuf>,
+    pub kind: DifferenceKind,
+    pub through: BTreeSet<String>,
+    pub set_apart: Option<SetApart>,
+}
+
+impl InputExample {
+    /// What follows "an input".
+    pub fn words(&self) -> &'static str {
+        match self.kind {
+            DifferenceKind::NowRaises => "now ends in an error",
+            DifferenceKind::NoLongerRaises => "no longer ends in an error",
+            DifferenceKind::NowEndless => "no longer ends",
+            _ => "has another result",
+        }
+    }
 }
 
 /// The changed lines of a file that neither the command nor the search ran.
@@ -140,9 +170,11 @@ impl FoundExample {
 impl SearchFindings {
     /// What an approval of this example is about. None if it is no example that needs one.
     pub fn subject(&self, name: &str) -> Option<LabelSubject> {
-        let example = self.examples.get(name).filter(|example| example.set_apart.is_none())?;
-        let behaviour = Digest::of(example.kind.words().0.as_bytes());
-        Some(LabelSubject { run: None, input: self.code, behaviour })
+        let of_input = || self.input_examples.get(name).map(|own| (own.kind, own.set_apart));
+        let (kind, set_apart) =
+            self.examples.get(name).map(|own| (own.kind, own.set_apart)).or_else(of_input)?;
+        let behaviour = Digest::of(kind.words().0.as_bytes());
+        set_apart.is_none().then_some(LabelSubject { run: None, input: self.code, behaviour })
     }
 
     /// A test for each example that counts. One that `is_rejected` expects what the base did.

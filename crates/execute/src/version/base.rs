@@ -160,7 +160,7 @@ impl PreparedBase {
         &self.plan
     }
 
-    pub(crate) fn paths(&self) -> &[[PathBuf; 2]] {
+    pub fn paths(&self) -> &[[PathBuf; 2]] {
         &self.paths
     }
 

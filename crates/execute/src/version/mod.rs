@@ -1,6 +1,7 @@
 //! Another version of the program: a git revision in a checkout of its own, or another command.
 
 mod additions;
+mod as_recorded;
 mod base;
 mod base_plan;
 mod checkout;
@@ -11,4 +12,5 @@ mod isolation;
 mod mirror;
 mod revision;
 
+pub use as_recorded::RecordedVersion;
 pub use base::{BaseVersion, PreparedBase};

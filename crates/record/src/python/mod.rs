@@ -32,6 +32,7 @@ use crate::toolchains::{InstalledTool, ToolState, ToolchainCheck};
 
 pub use call::PythonFunction;
 pub use files::python_command;
+pub use source::quoted as python_literal;
 
 const FILES: FileConventions = FileConventions {
     extensions: &["py"],

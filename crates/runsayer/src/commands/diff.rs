@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::ArgGroup;
 use runsayer_execute::diff::Diff;
-use runsayer_execute::{BaseVersion, plan_as_recorded, source_in};
+use runsayer_execute::{BaseVersion, plan_as_recorded, source_in, tests_of_diff};
 use runsayer_files::OutputFile;
 use runsayer_files::text::share;
 use runsayer_job::labels::LabelRemarks;
@@ -115,7 +115,8 @@ impl DiffCommand {
         }
         if let Some((file, path)) = tests.zip(self.emit) {
             let is_rejected = |run: &str| diff.verdicts.get(run) == Some(&Verdict::Fail);
-            match diff.search.as_ref().and_then(|search| search.test_file(&path, is_rejected)) {
+            let of_calls = diff.search.as_ref().and_then(|own| own.test_file(&path, is_rejected));
+            match of_calls.or(tests_of_diff(&diff, &plan)?.test_file(&path)) {
                 Some(text) => file.write(&text)?,
                 None => context.terminal.warn(&Warning::NothingToEmit { file: path }),
             }

@@ -4,6 +4,7 @@ mod build;
 mod check_fix;
 mod demo;
 mod diff;
+mod emit;
 mod eval;
 mod explain;
 mod export;

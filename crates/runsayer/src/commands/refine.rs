@@ -14,6 +14,7 @@ use runsayer_report::{escape, refine as report, review, show};
 use runsayer_store::{Mark, Store};
 use runsayer_workflow::refine::{LabelSource, RefineOptions, refine};
 
+use super::emit::TestFile;
 use super::options::LearningArgs;
 use crate::context::{CommandContext, CommandStatus};
 use crate::keyboard::Keyboard;
@@ -63,6 +64,9 @@ pub struct RefineCommand {
     /// Also write the oracle to a file, which works without the store
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Write the failing inputs as tests, which run without runsayer
+    #[arg(long, value_name = "FILE")]
+    emit: Option<PathBuf>,
     /// Who gives the labels
     #[arg(long, value_name = "NAME")]
     by: Option<String>,
@@ -92,6 +96,7 @@ impl RefineCommand {
         if self.no_edits && self.generator.is_none() && self.from.is_none() {
             anyhow::bail!("--no-edits leaves no source of inputs; add --generator or --from");
         }
+        let tests = TestFile::of(self.emit.as_deref())?;
         let request = RefineOptions {
             budget: self.budget,
             time: Duration::from_secs(self.time.into()),
@@ -104,6 +109,7 @@ impl RefineCommand {
             unconfined: self.unconfined,
             working_folder: context.working_folder.clone(),
             out: self.out.clone(),
+            wants_tests: tests.is_some(),
             hints: self.learning.hints(context)?,
             seed: self.learning.seed,
         };
@@ -132,6 +138,7 @@ impl RefineCommand {
             _ => LabelSource::Nobody,
         };
         let refined = refine(&request, labeller, &context.store, &context.terminal)?;
+        tests.map(|file| file.write(&refined.tests, &context.terminal)).transpose()?;
         context.print(|| report::text(&refined, out, &context.tool), || report::json(&refined, out))
     }
 }

@@ -54,6 +54,7 @@ mod review;
 mod rows;
 mod rule_facts;
 mod run_identity;
+mod search_inputs;
 mod shards;
 mod show;
 mod stale_builds;

@@ -1,40 +1,34 @@
 //! Whether a change to the program mends the failing runs, and nothing else.
 
+mod examples;
+mod nearby;
+mod options;
 mod reason;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use runsayer_analysis::pool::RunPool;
-use runsayer_analysis::{Hints, judge, oracle};
+use runsayer_analysis::search::{FixDoubt, FixExample, FixFindings, StoredPair};
+use runsayer_analysis::{judge, oracle};
 use runsayer_execute::change::{self, BehaviourChange};
 use runsayer_execute::labeller::{LabellerCommand, LabellerKind, StoreLabeller, UnsampledRows};
 use runsayer_execute::parts::{RowChange, is_callable};
+use runsayer_execute::search::InputTests;
 use runsayer_execute::side_store::{self, SideStore, VersionRuns};
-use runsayer_execute::{RecordOptions, Rerun, RerunResult};
+use runsayer_execute::{Rerun, RerunResult};
 use runsayer_files::har;
 use runsayer_job::gate::{self, CheckOutcome, Gate};
 use runsayer_job::labels::LabelRemarks;
 use runsayer_job::{Error, Observer, runs};
-use runsayer_oracle::{Doubt, Oracle};
+use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, Mark, Origin, Store};
 use runsayer_trace::{Behaviour, Provenance, Repetition, Split, Verdict};
 
-use reason::RunPair;
+use nearby::NearbyInputs;
+pub use options::FixOptions;
 pub use reason::{FixReason, FixVerdict};
-
-/// What `check-fix` is asked to do.
-pub struct FixOptions {
-    /// They take the place of those that the store's runs were recorded with.
-    pub flags: RecordOptions,
-    pub working_folder: PathBuf,
-    /// Without one, rules are learned from the labels as they are now.
-    pub oracle: Option<Oracle>,
-    /// Without one, the HAR file that gave the failing labels is the reference, if one did.
-    pub reference: Option<String>,
-    pub hints: Hints,
-    pub seed: u64,
-}
+use reason::{RunPair, has_a_view};
 
 /// A run that bears on the ruling.
 #[derive(Debug)]
@@ -67,6 +61,11 @@ pub struct FixCheck {
     pub earlier_reference: Option<String>,
     /// Where the program ran, if that is not at or above the working folder.
     pub elsewhere: Option<PathBuf>,
+    /// None if the fix was not accepted without it, or if none was wanted. Its examples are among
+    /// the findings.
+    pub search: Option<FixFindings>,
+    /// Empty unless they were asked for.
+    pub tests: InputTests,
     pub gate: Gate,
 }
 
@@ -229,6 +228,29 @@ pub fn check_fix(
         }
     }
     let unbuilt = reruns.iter().find_map(|rerun| rerun.version.recorded.unbuilt.as_deref());
+    let is_accepted =
+        findings.first().is_some_and(|own| own.reason.ruling() == FixVerdict::Accepted);
+    let may_search = is_accepted && unbuilt.is_none() && !request.search.is_zero();
+    let find = || NearbyInputs::find(request, (&store, path), (&plans, &reruns), observer);
+    let nearby = (may_search || request.wants_tests).then(find).transpose()?.flatten();
+    let pairs = Vec::from_iter(observed.iter().filter_map(|run| {
+        let after = rerun_of(&reruns, run.before)?;
+        Some(StoredPair { before: run.before, after, has_changed: run.has_changed })
+    }));
+    let mut search = match &nearby {
+        _ if !may_search => None,
+        Some(nearby) => Some(nearby.search(&pairs, reference.as_ref())?),
+        None => Some(FixFindings::not_made("these runs cannot be made with other inputs")),
+    };
+    for example in search.iter_mut().flat_map(|search| search.examples.drain(..)).rev() {
+        let (finding, outcome) = FixFinding::of_example(example);
+        checks.push((finding.change.run.clone(), CheckOutcome::Found(outcome)));
+        findings.insert(0, finding);
+    }
+    let tests = nearby.filter(|_| request.wants_tests).map(|nearby| {
+        let findings = findings.iter().map(|finding| (finding.reason, &finding.change));
+        examples::tests_of(findings, &nearby, reference.as_ref(), observer)
+    });
     let gate = match findings.is_empty() {
         true => Gate::new(
             [],
@@ -241,6 +263,8 @@ pub fn check_fix(
     Ok(FixCheck {
         ruling: findings.first().map_or(FixVerdict::Accepted, |finding| finding.reason.ruling()),
         basis,
+        search,
+        tests: tests.transpose()?.unwrap_or_default(),
         findings,
         gate: gate.unless_unbuilt(unbuilt),
         kept_labelled: kept.iter().filter(|entry| entry.verdict() == Some(Verdict::Pass)).count(),
@@ -288,6 +312,15 @@ impl FixFinding {
         Self { reason: FixReason::NewCrash, p_fail: None, change, row_change: None }
     }
 
+    fn of_example(FixExample { doubt, change, p_fail }: FixExample) -> (Self, gate::Finding) {
+        let (reason, outcome) = match doubt {
+            FixDoubt::UnlikeTheReference => (FixReason::UnlikeNearby, gate::Finding::FixRejected),
+            FixDoubt::TooNarrow => (FixReason::TooNarrow, gate::Finding::FixUnsure),
+            FixDoubt::TooWide => (FixReason::TooWide, gate::Finding::FixUnsure),
+        };
+        (Self { reason, p_fail, change, row_change: None }, outcome)
+    }
+
     /// How sure the oracle was of the opposite. The label of such a run changes its mind most.
     fn surprise(&self) -> f64 {
         match (self.reason, self.p_fail) {
@@ -326,13 +359,6 @@ pub enum ExpectationBasis {
     Oracle,
     /// The failing runs that were labelled are no longer the store's, and there is no oracle.
     Nothing,
-}
-
-/// Whether the oracle's chance of failing says anything of the run.
-fn has_a_view(ruling: &runsayer_oracle::Ruling) -> bool {
-    use Doubt::{CommandNotRun, Damaged, NotTraced, OtherCapture, OtherCode};
-    let runsayer_oracle::Ruling::Unsure(doubt) = ruling else { return true };
-    !matches!(doubt, Damaged | OtherCode | NotTraced | OtherCapture { .. } | CommandNotRun { .. })
 }
 
 struct Expectation {

@@ -2,6 +2,7 @@
 
 use runsayer_execute::{change, is_labelled};
 use runsayer_job::Error;
+use runsayer_oracle::{Doubt, Ruling};
 use runsayer_store::{EffectiveLabel, Entry, Mark, Store};
 use runsayer_trace::{Equivalence, Exit, Split, TestOutcome};
 
@@ -29,6 +30,8 @@ pub enum FixReason {
     UnlikeTheReference,
     /// The store has no run of this row, and the reference writes it otherwise.
     UnlikeOutsideSample,
+    /// The search found an input whose result is not the reference's.
+    UnlikeNearby,
     /// It was not run, as when a test is deleted or skipped.
     Gone,
     /// The command no longer makes this call, request or row, and it cannot be made alone.
@@ -41,6 +44,10 @@ pub enum FixReason {
     LooksUnfixed,
     /// It has changed, and the oracle calls it passing.
     LooksBroken,
+    /// The search found an input that looks like the failing ones, and that the fix passes over.
+    TooNarrow,
+    /// It found one that looks like the passing ones, and that the fix changes.
+    TooWide,
     /// It was labelled as failing, and has changed.
     Mended,
     /// It has changed, and the oracle does not object.
@@ -72,10 +79,11 @@ impl FixReason {
     pub fn ruling(self) -> FixVerdict {
         use FixReason::*;
         match self {
-            StillFails | Broken | NewCrash | UnlikeTheReference | UnlikeOutsideSample | Gone => {
-                FixVerdict::Rejected
+            StillFails | Broken | NewCrash | UnlikeTheReference | UnlikeOutsideSample
+            | UnlikeNearby | Gone => FixVerdict::Rejected,
+            NotMade | Dropped | NotCompared | LooksUnfixed | LooksBroken | TooNarrow | TooWide => {
+                FixVerdict::Unsure
             }
-            NotMade | Dropped | NotCompared | LooksUnfixed | LooksBroken => FixVerdict::Unsure,
             Mended | Changed | LikeTheReference | Approved => FixVerdict::Accepted,
         }
     }
@@ -203,4 +211,11 @@ fn results(store: &Store, entry: &Entry) -> Result<Vec<String>, Error> {
 pub(super) fn for_all(runs: &[RunPair]) -> Vec<Option<FixReason>> {
     let generalises = runs.iter().any(|run| run.has_changed && run.mark().is_none());
     runs.iter().map(|run| run.reason(if generalises { EXPECTED } else { SUSPECTED })).collect()
+}
+
+/// Whether the oracle's chance of failing says anything of the run.
+pub(super) fn has_a_view(ruling: &Ruling) -> bool {
+    use Doubt::{CommandNotRun, Damaged, NotTraced, OtherCapture, OtherCode};
+    let Ruling::Unsure(doubt) = ruling else { return true };
+    !matches!(doubt, Damaged | OtherCode | NotTraced | OtherCapture { .. } | CommandNotRun { .. })
 }

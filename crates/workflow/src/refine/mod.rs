@@ -1,6 +1,7 @@
 //! Making new inputs that teach, labelling a few of them, and learning again.
 
 mod editing;
+mod examples;
 mod labelling;
 mod rounds;
 mod runner;
@@ -13,6 +14,7 @@ use std::path::Path;
 use runsayer_analysis::learner::LearnedOracle;
 use runsayer_analysis::pool::RunPool;
 use runsayer_analysis::training::update_rules;
+use runsayer_execute::search::InputTests;
 use runsayer_job::{Error, Observer, runs};
 use runsayer_learn::{LabelQuestion, QuestionReason, RowLabel, RulePosterior};
 use runsayer_store::{Entry, Store};
@@ -36,6 +38,8 @@ pub struct RefineResult {
     /// None if the labels are one-sided, or if there is no new one for the store's oracle.
     pub learned: Option<LearnedOracle>,
     pub pair: Option<MinimalPair>,
+    /// Empty unless they were asked for.
+    pub tests: InputTests,
 }
 
 impl RefineResult {
@@ -56,6 +60,7 @@ pub fn refine(
     let store = Store::open(path)?;
     let seeds = SeedRuns::find(&store, path, request, observer)?;
     let external = ExternalInputs::open(request, &seeds, path, observer)?;
+    let reference = if let LabelSource::Program(own) = &source { Some(own.clone()) } else { None };
     let mut labeller = BudgetedLabeller::new(source, &seeds, request, &store, observer)?;
     let result = seeds.plan.in_batches(&seeds.recording, &seeds.store, observer, |batches| {
         RefinementLoop::new(request, &seeds, &store, batches, external, observer)?
@@ -79,7 +84,10 @@ pub fn refine(
         .then(|| update_rules(&store, hints, *seed, out.as_deref(), observer));
     let learned = learned.transpose()?.and_then(|update| update.learned);
     let pair = MinimalPair::among(&pool, &shrunk, request, &store)?;
-    Ok(RefineResult { trials, labelled, ran_out_of_time, learned, pair })
+    let failing = (pair.as_ref().map(|pair| &pair.failing.entry), &labelled[..]);
+    let tests = || examples::tests_of(failing, (&seeds, &store), reference.as_ref(), observer);
+    let tests = request.wants_tests.then(tests).transpose()?.unwrap_or_default();
+    Ok(RefineResult { trials, labelled, ran_out_of_time, learned, pair, tests })
 }
 
 /// Spends the last labels on the user's own runs, to find the failures among them.

@@ -34,6 +34,7 @@ pub struct RefineOptions {
     pub unconfined: bool,
     pub working_folder: PathBuf,
     pub out: Option<PathBuf>,
+    pub wants_tests: bool,
     pub hints: Hints,
     pub seed: u64,
 }
