@@ -37,7 +37,7 @@ def copy_of_store(trial: Trial) -> Store:
 
 def checking(program: Program, *options: object) -> list[object]:
     """Return the words that check `program` on the inputs that the store has."""
-    return ["check-fix", *program.recording("{}", "--json", *options)[1:]]
+    return ["check-fix", *program.recording("{}", "--json", "--search", 0, *options)[1:]]
 
 
 def follow(trial: Trial, program: Program) -> list[Outcome]:

@@ -181,8 +181,8 @@ pub struct CheckFixDocument {
     pub unchanged: usize,
     /// How many calls, requests or rows were not checked, since the store lacks them.
     pub outside_sample: usize,
-    /// How many new inputs the search ran. Only a fix that is otherwise accepted is searched.
-    pub searched: usize,
+    /// Whether new inputs were tried. They are only for a fix that is otherwise accepted.
+    pub searched: bool,
     /// Why the search could not run.
     pub search_obstacle: Option<String>,
     /// Every other run.

@@ -112,9 +112,7 @@ fn search_note(check: &FixCheck) -> Option<String> {
     let search = check.search.as_ref()?;
     Some(match &search.obstacle {
         Some(cause) => format!("No new inputs were tried, since {}.\n", escape::line(cause)),
-        None => {
-            format!("Searched {} near the store's.\n", words::count(search.inputs, "new input"))
-        }
+        None => "New inputs near the store's were tried too.\n".into(),
     })
 }
 
@@ -214,7 +212,7 @@ pub fn json(check: &FixCheck) -> api::CheckFixDocument {
         basis: basis(check),
         unchanged: check.kept.len(),
         outside_sample: check.outside_sample,
-        searched: check.search.as_ref().map_or(0, |search| search.inputs),
+        searched: check.search.as_ref().is_some_and(|search| search.obstacle.is_none()),
         search_obstacle: check.search.as_ref().and_then(|search| search.obstacle.clone()),
         findings: check.findings.iter().map(row).collect(),
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
 use runsayer_job::Error;
@@ -39,6 +39,11 @@ impl RecordedVersion {
         let (mut files, mut root, mut has_changed) = (BTreeMap::new(), folder.as_path(), false);
         for (file, digest) in store.code_files(id)? {
             let file = mapping.path(&file);
+            // Its copy could lie outside the temporary folder.
+            if file.components().chain(folder.components()).any(|part| part == Component::ParentDir)
+            {
+                return Ok(Err(file));
+            }
             let is_it = |content: &Vec<u8>| Digest::of(content) == digest;
             if fs::read(&file).is_ok_and(|content| is_it(&content)) {
                 files.extend((!is_installed(&file, folder)).then_some((file, None)));

@@ -244,6 +244,6 @@ fn the_old_program_may_come_from_git_and_without_it_there_is_no_search() {
     project.write(".gitignore", ".runsayer\n");
     project.commit();
     project.write("main.py", format!("{main}pass\n"));
-    project.ok("check-fix --search 1").printed("Searched ");
+    project.ok("check-fix --search 1").printed("were tried too");
     project.ok("check-fix --base HEAD").printed("does not behave as it was recorded");
 }

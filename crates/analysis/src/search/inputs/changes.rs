@@ -120,7 +120,10 @@ impl CorpusSearch<'_> {
                 if set_apart.is_some() && findings.input_examples.values().any(stands_for_it) {
                     continue;
                 }
-                let run = name_of(through, kind, findings);
+                let run = name_of(through, kind, |name| {
+                    findings.input_examples.contains_key(name)
+                        || runs::named(&new.recorded.runs, name).is_some()
+                });
                 let before = tried.old.as_ref().expect("it has changed").behaviour.clone();
                 let after = Some(tried.new.behaviour.clone());
                 let change =
@@ -232,12 +235,16 @@ fn change_of(tried: &TriedInput, drivers: &InputDrivers) -> Option<InputChange> 
 }
 
 /// It says what changed and not which input showed that, so an approval finds it again.
-fn name_of(through: &BTreeSet<String>, kind: DifferenceKind, known: &SearchFindings) -> String {
+fn name_of(
+    through: &BTreeSet<String>,
+    kind: DifferenceKind,
+    is_taken: impl Fn(&str) -> bool,
+) -> String {
     let through = through.iter().filter_map(|name| words(name).next_back());
     let name = format!("{}/{}", Vec::from_iter(through.take(3)).join("+"), kind.words().0);
     let mut names =
         [name.clone()].into_iter().chain((2..).map(|number| format!("{name}#{number}")));
-    names.find(|name| !known.input_examples.contains_key(name)).unwrap_or_default()
+    names.find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 /// What tells the inputs that show this change from their neighbours which show none.

@@ -56,8 +56,6 @@ pub struct FixExample {
 
 #[derive(Debug, Default)]
 pub struct FixFindings {
-    /// How many new inputs were run.
-    pub inputs: usize,
     pub examples: Vec<FixExample>,
     /// Why there was no search.
     pub obstacle: Option<String>,
@@ -177,7 +175,7 @@ impl FixSearch<'_> {
                 open,
                 self.observer,
             )?;
-            Ok(FixFindings { inputs: explorer.compared, examples, obstacle: None })
+            Ok(FixFindings { examples, obstacle: None })
         };
         match with_input_drivers(
             (old, self.program),
