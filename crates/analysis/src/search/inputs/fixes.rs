@@ -32,11 +32,14 @@ pub struct StoredPair<'p> {
     pub has_changed: bool,
 }
 
+/// None if the oracle has no view of the run.
+type ChanceOfFailing<'c> = dyn FnMut(&Run, &Units) -> Result<Option<f64>, Error> + 'c;
+
 /// What says whether a new input is handled rightly.
 pub enum FixJudge<'j> {
     Reference(&'j ProgramLabeller),
-    /// With the old program. It gives the chance that a run of that fails, if it has a view.
-    Oracle(&'j InputProgram, &'j mut dyn FnMut(&Run, &Units) -> Result<Option<f64>, Error>),
+    /// With the old program, whose runs it judges.
+    Oracle(&'j InputProgram, &'j mut ChanceOfFailing<'j>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -222,7 +225,7 @@ fn by_oracle(
     tried: &TriedInput,
     drivers: &InputDrivers,
     routes: &StoredRoutes,
-    p_fail: &mut dyn FnMut(&Run, &Units) -> Result<Option<f64>, Error>,
+    p_fail: &mut ChanceOfFailing,
 ) -> Result<Option<FixDoubt>, Error> {
     let Some(old) = &tried.old else { return Ok(None) };
     let (comparison, units) = (&drivers.new_program().setup.comparison, drivers.units.each_ref());
