@@ -42,7 +42,12 @@ PACKAGES = {
     "isodate": Package("0.7.0", "0.7.2", "src/isodate", "tests"),
     "parse": Package("1.20.1", "1.20.2", "parse.py", "tests"),
     "pathspec": Package("0.11.1", "0.11.2", "pathspec", "tests"),
-    "semver": Package("3.0.2", "3.0.3", "src/semver", "tests/test_compare.py tests/test_bump.py tests/test_parsing.py tests/test_match.py tests/test_semver.py"),
+    "semver": Package(
+        "3.0.2",
+        "3.0.3",
+        "src/semver",
+        "tests/test_compare.py tests/test_bump.py tests/test_parsing.py tests/test_match.py tests/test_semver.py",
+    ),
     "sqlparse": Package("0.5.0", "0.5.1", "sqlparse", "tests"),
     "w3lib": Package("2.2.0", "2.2.1", "w3lib", "tests"),
     "xmltodict": Package("0.14.1", "0.14.2", "xmltodict.py", "tests"),
@@ -186,7 +191,9 @@ def survivors(checkout: Checkout, tool: Path, seed: int) -> Iterator[str]:
     reached: dict[str, set[int]] = {}
     with tempfile.TemporaryDirectory() as scratch:
         store = Store(tool, Path(scratch, "store"))
-        store.call("record", "--", *checkout.pytest(*tests), env=checkout.env(), cwd=checkout.folder)
+        store.call(
+            "record", "--", *checkout.pytest(*tests), env=checkout.env(), cwd=checkout.folder
+        )
         for row in store.ask("runs"):
             for path, lines in store.ask("show", row["run"])["lines"].items():
                 reached.setdefault(path, set()).update(lines)

@@ -25,7 +25,7 @@ class Upgrade(NamedTuple):
     inputs: Path
 
     def words(self, *options: object) -> list[object]:
-        return self.program.on_inputs("diff", self.inputs, *self.base, *options)
+        return self.program.on_inputs("diff", self.inputs, *self.base, "--search", 0, *options)
 
     def diff(self, store: Store, *options: object) -> Any:
         words = self.words(*options)

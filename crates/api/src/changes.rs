@@ -154,8 +154,8 @@ pub struct ResultExcerpt {
 pub struct DiffSearchSummary {
     /// By qualified name.
     pub changed_functions: BTreeSet<String>,
-    /// How many calls the search made on both versions.
-    pub calls: usize,
+    /// Whether it made any call, or ran any new input, on both versions.
+    pub searched: bool,
     /// The smallest call for each change that it found. Each is also among the changed runs.
     pub examples: Vec<FoundExampleRow>,
     /// Differences that no user may ever meet. They need no approval.
@@ -185,7 +185,7 @@ pub struct FoundExampleRow {
     pub function: String,
     /// `result`, `state`, `now-raises`, `no-longer-raises`, `other-error`, `now-endless` or `now-ends`.
     pub kind: &'static str,
-    /// Source that makes the call.
+    /// Source that makes the call, or with a corpus the input.
     pub code: String,
     /// The part that differs, in the base.
     pub before: String,
@@ -213,6 +213,10 @@ pub struct CheckFixDocument {
     /// What was ignored or set aside.
     #[serde(flatten)]
     pub noise: NoiseSummary,
+    /// Whether new inputs were tried. They are only for a fix that is otherwise accepted.
+    pub searched: bool,
+    /// Why the search could not run.
+    pub search_obstacle: Option<String>,
     /// Every other run.
     pub findings: Vec<FixFindingRow>,
 }

@@ -13,7 +13,7 @@ use crate::UpgradedPackage;
 use crate::change::{BehaviourChange, can_approve};
 use crate::noise::NoiseNotes;
 use crate::parts::rows::RowNotes;
-use crate::search::{FoundExample, SearchFindings};
+use crate::search::{FoundExample, InputExample, SearchFindings};
 use crate::side_store::SideStore;
 
 /// Raise it when [`Diff`] changes.
@@ -86,6 +86,11 @@ impl Diff {
     /// The example that the search found, if this changed run is one.
     pub fn found(&self, run: &str) -> Option<&FoundExample> {
         self.search.as_ref()?.examples.get(run)
+    }
+
+    /// The same, for the search near a corpus.
+    pub fn found_input(&self, run: &str) -> Option<&InputExample> {
+        self.search.as_ref()?.input_examples.get(run)
     }
 
     fn subject_of_found(&self, run: &str) -> Option<LabelSubject> {

@@ -12,7 +12,7 @@ use runsayer_trace::Verdict;
 use runsayer_workflow::approve::ChosenRuns;
 
 use crate::summary::{CheckMessage, GateDetails, code, table, whole_code};
-use crate::{change, escape, excerpt, noise, row_changes, search, text_diff, words};
+use crate::{change, escape, excerpt, noise, row_changes, search, search_inputs, text_diff, words};
 
 /// How many of a group's runs are shown when someone is asked about it.
 const EXAMPLES: usize = 2;
@@ -59,11 +59,21 @@ impl DiffSection<'_> {
         self.diff.found(self.runs.first()?)
     }
 
+    /// The call or input that the search found, with its two results.
+    fn found_lines(&self) -> Option<Vec<String>> {
+        let of_input =
+            || self.diff.found_input(self.runs.first()?).map(search_inputs::example_lines);
+        self.found().map(search::example_lines).or_else(of_input)
+    }
+
     pub fn title(&self) -> String {
-        if let (Some(example), Some(group)) = (self.found(), self.group) {
+        let of_input = || self.diff.found_input(self.runs.first()?).map(search_inputs::title);
+        if let (Some(title), Some(group)) =
+            (self.found().map(search::title).or_else(of_input), self.group)
+        {
             let rule =
                 (!group.when.is_empty()).then(|| format!(" where {}", escape::line(&rule(group))));
-            return search::title(example) + &rule.unwrap_or_default();
+            return title + &rule.unwrap_or_default();
         }
         match self.group {
             None => "unexplained".to_owned(),
@@ -216,10 +226,10 @@ pub fn text(diff: &Diff) -> String {
         let remarks: Vec<_> = group.into_iter().chain(section.remarks()).collect();
         let remarks =
             if remarks.is_empty() { String::new() } else { format!("   ({})", remarks.join("; ")) };
-        match section.found() {
-            Some(example) => {
+        match section.found_lines() {
+            Some(lines) => {
                 text += &format!("  {:width$}  found by the search{remarks}\n", "");
-                text += &excerpt::indented(&search::example_lines(example), &" ".repeat(width + 4));
+                text += &excerpt::indented(&lines, &" ".repeat(width + 4));
             }
             None => {
                 text += &format!("  {:width$}  e.g. {}{remarks}\n", "", section.first_example());
@@ -269,8 +279,9 @@ pub fn next_steps(diff: &Diff, tool: &str) -> String {
 
 pub fn json(diff: &Diff) -> api::DiffDocument {
     let group = |group: &ChangeGroup| api::DiffGroupRow {
-        rule: match diff.found(&group.runs[0]) {
-            Some(example) if group.when.is_empty() => search::title(example),
+        rule: match (diff.found(&group.runs[0]), diff.found_input(&group.runs[0])) {
+            (Some(example), _) if group.when.is_empty() => search::title(example),
+            (_, Some(example)) if group.when.is_empty() => search_inputs::title(example),
             _ => rule(group),
         },
         runs: group.runs.clone(),
@@ -365,19 +376,25 @@ impl GateDetails for Diff {
         let notes: String = notes(self).lines().map(|line| format!("\n{line}\n")).collect();
         let sections = sections(self);
         let found = sections.iter().filter_map(|section| {
-            Some((format!("Group {}, found by the search:", section.name()), section.found()?))
+            Some((
+                format!("Group {}, found by the search:", section.name()),
+                section.found_lines()?,
+            ))
         });
-        let block = |(heading, example): (String, &FoundExample)| {
-            format!("\n{heading}\n\n{}", text_diff::markdown(&search::example_lines(example)))
+        let apart =
+            search::set_apart(self).map(|(heading, own)| (heading, search::example_lines(own)));
+        let block = |(heading, lines): (String, Vec<String>)| {
+            format!("\n{heading}\n\n{}", text_diff::markdown(&lines))
         };
-        let examples: String = found.chain(search::set_apart(self)).map(block).collect();
-        let titled =
-            sections.iter().filter(|section| section.found().is_none()).filter_map(|section| {
+        let examples: String = found.chain(apart).map(block).collect();
+        let titled = sections.iter().filter(|section| section.found_lines().is_none()).filter_map(
+            |section| {
                 let title = section
                     .group
                     .map_or("Unexplained".into(), |_| format!("Group {}", section.name()));
                 Some((title + ", as in ", section.first_change()?))
-            });
+            },
+        );
         format!(
             "{table}{}{examples}{others}{notes}{}",
             change::markdown(titled),

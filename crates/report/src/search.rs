@@ -4,7 +4,7 @@ use runsayer_api as api;
 use runsayer_execute::diff::Diff;
 use runsayer_execute::search::{FoundExample, NewTests, SearchFindings, UnreachedLines};
 
-use crate::{escape, words};
+use crate::{escape, search_inputs, words};
 
 const MOST_NAMED: usize = 5;
 const LINE_WIDTH: usize = 160;
@@ -62,9 +62,8 @@ pub(crate) fn notes(search: &SearchFindings) -> String {
     match &search.obstacle {
         Some(cause) => notes.push(format!("There was no search, since {}.", escape::line(cause))),
         None if search.compared > 0 => notes.push(format!(
-            "Searched {} through {functions}, from {} of the command's own.",
-            words::count(search.compared, "call"),
-            words::grouped(search.seeds)
+            "Searched {functions}, starting from {}.",
+            words::count(search.seeds, "call")
         )),
         None if !search.language.is_empty() => {
             notes.push(format!("No call through the {functions} could be made on both versions, so there was no search."));
@@ -83,7 +82,7 @@ pub(crate) fn notes(search: &SearchFindings) -> String {
     ];
     let lists = lists.into_iter().filter(|(_, names)| !names.is_empty());
     notes.extend(lists.map(|(what, names)| format!("{what}: {}.", listed(names))));
-    notes.into_iter().map(|note| note + "\n").collect()
+    search_inputs::notes(search) + &String::from_iter(notes.into_iter().map(|note| note + "\n"))
 }
 
 fn place(UnreachedLines { path, lines }: &UnreachedLines) -> String {
@@ -105,11 +104,15 @@ pub(crate) fn json(search: &SearchFindings) -> api::DiffSearchSummary {
         through: example.through.clone(),
         set_apart: example.set_apart.map(|reason| reason.words().0),
     };
-    let (set_apart, examples) =
-        search.examples.iter().map(example).partition(|row| row.set_apart.is_some());
+    let (set_apart, examples) = search
+        .examples
+        .iter()
+        .map(example)
+        .chain(search_inputs::rows(search))
+        .partition(|row| row.set_apart.is_some());
     api::DiffSearchSummary {
         changed_functions: search.changed_functions.clone(),
-        calls: search.compared,
+        searched: search.compared + search.inputs_compared > 0,
         examples,
         set_apart,
         flaky: search.flaky.clone(),

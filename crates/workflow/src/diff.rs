@@ -185,6 +185,7 @@ pub fn diff(
         parts,
         search: None,
     };
+    diff.read_verdicts(&store, &new.store, new_runs)?;
     let (base, versions, budget) = (&base, [&old, &new], request.search);
     PatchSearch { plan, base, versions, budget, grouping: &options, observer }.add_to(&mut diff)?;
     diff.read_verdicts(&store, &new.store, new_runs)?;

@@ -21,7 +21,7 @@ MOST_OBSERVATIONS = 150
 DEEPEST_OBJECT = 2
 DEEPEST_LITERAL = 20
 LONGEST_LITERAL = 4000
-ADDRESS = re.compile(r"\b0x[0-9a-f]{6,}|\b[0-9]{14,15}\b(?=[>)])")
+ADDRESS = re.compile(r"\b0x[0-9a-fA-F]{6,}|\b[0-9]{14,15}\b(?=[>)])")
 BUILT_IN = (bool, int, float, str, bytes, list, tuple, dict, set, frozenset)
 SCALARS = (type(None), bool, int, str, bytes)
 
@@ -33,12 +33,14 @@ class NoLiteral(Exception):
 def literal(value: Any, depth: int = 0) -> str:
     """Sets and maps are sorted, as their order does not count for `==`."""
     kind = type(value)
-    if kind in SCALARS or kind is float and math.isfinite(value):
+    if kind in SCALARS or (kind is float and math.isfinite(value)):
         return repr(value)
     if depth > DEEPEST_LITERAL or kind not in BUILT_IN or kind is float:
         raise NoLiteral
     if kind is dict:
-        pairs = (f"{literal(key, depth + 1)}: {literal(own, depth + 1)}" for key, own in value.items())
+        pairs = (
+            f"{literal(key, depth + 1)}: {literal(own, depth + 1)}" for key, own in value.items()
+        )
         return "{" + ", ".join(sorted(pairs)) + "}"
     items = [literal(item, depth + 1) for item in value]
     if kind is list:
@@ -65,7 +67,9 @@ def type_name(kind: type) -> str:
 @functools.cache
 def computed_fields(kind: type) -> list[str]:
     def is_field(held: object) -> bool:
-        return hasattr(type(held), "__get__") and not callable(held) and not hasattr(held, "__func__")
+        return (
+            hasattr(type(held), "__get__") and not callable(held) and not hasattr(held, "__func__")
+        )
 
     members = (pair for own in kind.__mro__ for pair in vars(own).items())
     return sorted({name for name, held in members if name[0] != "_" and is_field(held)})
@@ -94,7 +98,9 @@ class Observer:
         if len(text) > LONGEST_LITERAL:
             digest = hashlib.md5(text.encode(errors="replace"), usedforsecurity=False).hexdigest()
             text = f"{text[:LONGEST_LITERAL]}…{digest}"
-        self.seen[path] = text if "0x" not in text or " at 0x" not in text else without_addresses(text)
+        self.seen[path] = (
+            text if "0x" not in text or " at 0x" not in text else without_addresses(text)
+        )
 
     def attempt(self, path: str, compute: Callable[[], object], depth: int) -> None:
         try:
@@ -139,7 +145,9 @@ class Observer:
             self.attempt(f"sorted(map(repr, {path}))", lambda: sorted(map(repr, value)), depth)
             for key in list(itertools.islice(value, MOST_ITEMS)):
                 if type(key) in SCALARS:
-                    self.attempt(f"{path}[{key!r}]", functools.partial(value.__getitem__, key), depth)
+                    self.attempt(
+                        f"{path}[{key!r}]", functools.partial(value.__getitem__, key), depth
+                    )
         else:
             for at, item in enumerate(itertools.islice(value, MOST_ITEMS)):
                 self.waiting.append((f"{path}[{at}]", item, depth))

@@ -35,7 +35,9 @@ LIMITS_IN_A_BATCH = 5
 # The limits are of CPU time, so that a busy machine changes nothing. These seconds are for waiting.
 LONGEST_WAIT = 1
 LONGEST_BATCH = 3
-UNFIT_ARGUMENTS = re.compile(r"unexpected keyword argument|positional argument|missing \d+ required")
+UNFIT_ARGUMENTS = re.compile(
+    r"unexpected keyword argument|positional argument|missing \d+ required"
+)
 
 
 class OutOfTime(BaseException):
@@ -148,7 +150,7 @@ class Searcher:
         is_unfit = type(error) is TypeError and UNFIT_ARGUMENTS.search(message)
         # A decorator's wrapper may lie between the call and its function.
         is_near = code.co_filename == FILE or code.co_flags & inspect.CO_VARKEYWORDS
-        if is_unknown or is_unfit and is_near:
+        if is_unknown or (is_unfit and is_near):
             ending = "absent"
         kind = type(error)
         seen = {"raises": type_name(kind), "message": repr(message)}

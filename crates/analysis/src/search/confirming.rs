@@ -24,7 +24,7 @@ pub(super) fn confirm(
     deadline: Instant,
     comparer: &mut CallComparer,
 ) -> Result<(Vec<ComparedCall>, BTreeSet<String>), Error> {
-    let all = BTreeSet::from_iter(differences.keys().map(|own| own.through.clone()));
+    let all = BTreeSet::from_iter(differences.keys().cloned());
     let stands_for = |known: &ComparedCall, other: &Difference| stands_for(known, other, &all);
     let mut open = Vec::from_iter(differences);
     open.sort_by_key(|(own, calls)| {
@@ -85,10 +85,12 @@ fn set_apart(compared: &ComparedCall) -> bool {
 
 /// A difference that goes through more functions is taken for the same change, seen from further
 /// away, unless those others show one without it. One that counts also stands for any that does not.
-fn stands_for(known: &ComparedCall, other: &Difference, all: &BTreeSet<BTreeSet<String>>) -> bool {
+fn stands_for(known: &ComparedCall, other: &Difference, all: &BTreeSet<Difference>) -> bool {
     known.difference.as_ref().is_some_and(|own| {
-        let is_another = |some: &BTreeSet<String>| {
-            some.is_subset(&other.through) && some.is_disjoint(&own.through)
+        let is_another = |some: &Difference| {
+            some.kind == other.kind
+                && some.through.is_subset(&other.through)
+                && some.through.is_disjoint(&own.through)
         };
         own.through.is_subset(&other.through)
             && !all.iter().any(is_another)
@@ -121,7 +123,11 @@ fn shrink(
             break;
         }
         let mut compared = comparer.compare(smaller, CallPace::Together)?.into_iter();
-        match compared.find(|own| is_like(own, &difference) && endings(own) == endings(&best)) {
+        match compared.find(|own| {
+            is_like(own, &difference)
+                && endings(own) == endings(&best)
+                && comparer.trust(&own.call) >= comparer.trust(&best.call)
+        }) {
             Some(better) => (best, passed_over) = (better, 0),
             None => passed_over += REDUCTIONS_IN_A_ROUND,
         }

@@ -1,5 +1,6 @@
 //! Edits calls, keeps those that go a new way through the changed code, and collects what differs.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
@@ -41,7 +42,7 @@ pub(super) struct Explorer {
     features: FxHashSet<u64>,
     tried: FxHashSet<u64>,
     /// The smallest few calls of each.
-    pub differences: BTreeMap<Difference, Vec<ComparedCall>>,
+    differences: BTreeMap<Difference, Vec<ComparedCall>>,
     /// The changed functions that some call went through, and that a difference which counts did.
     entered: BTreeSet<String>,
     shown: BTreeSet<String>,
@@ -117,6 +118,12 @@ impl Explorer {
             "searched"
         );
         Ok(())
+    }
+
+    /// It can then go on as if it had found none.
+    pub fn take_differences(&mut self) -> BTreeMap<Difference, Vec<ComparedCall>> {
+        self.shown.clear();
+        std::mem::take(&mut self.differences)
     }
 
     fn is_done(&self) -> bool {
@@ -215,7 +222,7 @@ impl Explorer {
         }
         let examples = self.differences.entry(difference).or_default();
         examples.push(compared);
-        examples.sort_by_cached_key(|own| own.call.size());
+        examples.sort_by_cached_key(|own| (Reverse(comparer.trust(&own.call)), own.call.size()));
         examples.truncate(EXAMPLES_OF_A_DIFFERENCE);
     }
 

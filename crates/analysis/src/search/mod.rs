@@ -6,6 +6,7 @@ mod comparing;
 mod confirming;
 mod exploring;
 mod features;
+mod inputs;
 mod patch;
 mod rules;
 
@@ -32,6 +33,7 @@ use crate::diff_groups::GroupingOptions;
 use crate::pool::shuffle_by_name;
 use comparing::{CallComparer, ComparedCall, Trust};
 use exploring::Explorer;
+pub use inputs::{FixDoubt, FixExample, FixFindings, FixJudge, FixSearch, StoredPair};
 use patch::{Patch, Reach, ReachReader};
 
 /// So many tests are run again for each changed function, to see their calls.
@@ -92,6 +94,12 @@ impl PatchSearch<'_> {
                 }
                 Err(error) => return Err(error),
             }
+        }
+        // Changes that wait for approval are the quicker answer, and a search can follow them.
+        if !is_plain && diff.changed.keys().all(|run| diff.is_approved(run)) {
+            let Self { plan, base, versions, budget, grouping, observer } = *self;
+            let search = inputs::CorpusSearch { plan, base, versions, budget, grouping, observer };
+            reach.statements.extend(search.add_changes(&patch, &mut findings, diff)?);
         }
         findings.unreached = patch.unreached(&reach.statements, &code);
 
@@ -209,7 +217,6 @@ impl PatchSearch<'_> {
             })
             .collect();
 
-        observer.start("searching", None);
         with_drivers((language, self.base), &setups, (&launch, &modules), observer, |drivers| {
             let comparer = &mut CallComparer::new(drivers, patch, &functions);
             let mut explorer = Explorer::new(editor, self.grouping.seed);
@@ -220,23 +227,24 @@ impl PatchSearch<'_> {
             let deadline = Instant::now() + self.budget;
             findings.seeds = explorer.start(seeds, comparer)?;
             let is_at_hand = |name: &&String| patch.is_at_hand(without_overload(name));
-            explorer.explore(
-                &Vec::from_iter(functions.keys().filter(is_at_hand).cloned()),
-                deadline,
-                comparer,
-                observer,
-            )?;
-            findings.compared = comparer.compared;
-
-            observer.start("confirming", None);
+            let at_hand = Vec::from_iter(functions.keys().filter(is_at_hand).cloned());
             let afterwards = || {
                 Instant::now() + self.budget.mul_f64(SHARE_AFTERWARDS).max(Duration::from_secs(2))
             };
-            let (found, flaky) = confirming::confirm(
-                std::mem::take(&mut explorer.differences),
-                afterwards(),
-                comparer,
-            )?;
+            let (found, flaky) = loop {
+                observer.start("searching", None);
+                explorer.explore(&at_hand, deadline, comparer, observer)?;
+                findings.compared = comparer.compared;
+                observer.start("confirming", None);
+                let (known_noise, differences) =
+                    (comparer.noise.len(), explorer.take_differences());
+                let (found, flaky) = confirming::confirm(differences, afterwards(), comparer)?;
+                // Noise that was taken for a difference has ended the search too soon.
+                let was_misled = found.is_empty() && comparer.noise.len() > known_noise;
+                if !was_misled || Instant::now() >= deadline {
+                    break (found, flaky);
+                }
+            };
             let (mut groups, deadline) = (Vec::new(), afterwards());
             for compared in &found {
                 let Some(example) = example_of(compared, language, &redaction) else { continue };

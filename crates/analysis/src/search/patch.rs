@@ -48,6 +48,29 @@ impl Patch {
                 own.filter(|(key, at, _)| functions[side].contains(at) && !others.contains(key));
             own.map(|(key, ..)| key).collect()
         });
+        // A method that keeps a changed constant in a field hands it to the others of its class.
+        for side in [OLD, NEW] {
+            let (own, others) = (&units[side], &units[1 - side]);
+            let known = HashSet::<_>::from_iter(
+                others
+                    .iter()
+                    .flat_map(|unit| &unit.functions)
+                    .map(|own| (&own.name, own.fingerprint, &own.names)),
+            );
+            let class_of =
+                |at: FunctionRef| Some((at.unit, own.function(at).name.rsplit_once('.')?.0));
+            let keeps_a_constant = |at: &FunctionRef| {
+                let Function { name, fingerprint, names, .. } = own.function(*at);
+                known.contains(&(name, *fingerprint, names))
+            };
+            let classes = BTreeSet::from_iter(
+                functions[side].iter().copied().filter(keeps_a_constant).filter_map(class_of),
+            );
+            let all = own.iter().flat_map(|unit| functions_of(unit));
+            functions[side].extend(
+                all.filter(|&at| class_of(at).is_some_and(|class| classes.contains(&class))),
+            );
+        }
         // Where only a file's top level changed, or a function went, any of its functions may show it.
         let paths = |side: usize| {
             BTreeSet::from_iter(

@@ -11,7 +11,7 @@ use runsayer_trace::term::{
 use super::literals::CodeLiterals;
 use super::material::{CallMaterial, ValuePlace};
 use super::scalars::ScalarEditor;
-use super::types::{any_type, converted, declared_type, declares, type_of};
+use super::types::{any_type, converted, declared_type, declares, is_container, type_of};
 
 /// How often an edit is drawn before it is given up.
 const DRAWS: usize = 12;
@@ -308,7 +308,8 @@ impl CallEditor {
             || kind == "list" && (has("iter") || has("range") || has("tuple"))
             || default.is_some_and(|default| type_of(default) == kind)
             || declared.clone().any(|word| ["Any", "object"].contains(&word.as_str()))
-            || declared.chain(&self.scalars.literals.new_words).any(|word| declares(word, kind))
+            // A container that is declared is the parameter's own, and no item's.
+            || (place.path.is_empty() || !is_container(kind)) && declared.chain(&self.scalars.literals.new_words).any(|word| declares(word, kind))
     }
 
     fn edit_same_type(&mut self, term: &mut Term, place: &ValuePlace) -> Option<()> {

@@ -175,7 +175,7 @@ fn sample(pattern: &Hir, text: &mut String, random: &mut Rng) {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
+    use proptest::{prop_assert, proptest};
 
     use super::*;
 

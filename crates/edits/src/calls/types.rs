@@ -42,6 +42,10 @@ pub(super) fn declares(word: &str, kind: &str) -> bool {
     DECLARED.iter().any(|(own, words)| *own == kind && words.contains(&word))
 }
 
+pub(super) fn is_container(kind: &str) -> bool {
+    ["list", "tuple", "set", "iterator", "map"].contains(&kind)
+}
+
 pub(super) fn any_type(random: &mut Rng) -> &'static str {
     DECLARED[random.usize(..DECLARED.len())].0
 }
@@ -64,7 +68,10 @@ pub(super) fn converted(term: &Term, kind: &str, random: &mut Rng) -> Term {
         ("null", _) => Term::Null,
         ("truth", _) => Term::Truth(random.bool()),
         ("integer", _) => Term::integer(number.map_or(random.i64(0..4), |number| number as i64)),
-        ("float", _) => Term::Float(format!("{:?}", number.unwrap_or(1.5))),
+        ("float", _) => {
+            let fraction = if random.bool() { 0.5 } else { 0.0 };
+            Term::Float(format!("{:?}", number.unwrap_or(0.0) + fraction))
+        }
         ("text", Term::Integer(text) | Term::Float(text) | Term::Bytes(text)) => {
             Term::Text(text.clone())
         }

@@ -189,7 +189,7 @@ impl PreparedBase {
             .unwrap_or(&self.plan)
     }
 
-    pub(crate) fn paths(&self) -> &[[PathBuf; 2]] {
+    pub fn paths(&self) -> &[[PathBuf; 2]] {
         &self.paths
     }
 

@@ -91,17 +91,26 @@ fn test_function(name: &str, test: &ExampleTest, modules: &mut BTreeSet<String>)
             lines.push(format!("from {} import {kind}", expected.error_module));
         }
         steps.push(call);
-        lines.push(format!("with pytest.raises({kind}) as error:"));
-        lines.extend(steps.iter().flat_map(|step| step.lines()).map(|line| format!("    {line}")));
+
         let is_message = |check: &&ChangedObservation| {
             check.expression == MESSAGE && is_literal(&check.values[1])
         };
-        lines.push(
-            match checks.iter().find(is_message).filter(|_| expected.ending == CallEnding::Raised) {
-                Some(check) => format!("assert str(error.value) == {}", check.values[1]),
-                None => format!("assert error.type.__name__ == {}", quoted(kind, false)),
-            },
-        );
+        let message =
+            checks.iter().find(is_message).filter(|_| expected.ending == CallEnding::Raised);
+        let message =
+            message.map(|check| format!("assert str(error.value) == {}", check.values[1]));
+        // The other version's error may be of a subclass.
+        let other = checks.iter().find(|check| check.expression == RAISES);
+        let other = other.map(|check| {
+            format!("assert error.type.__name__ != {}", quoted(&check.values[0], false))
+        });
+        let check = message.or(other);
+        lines.push(format!(
+            "with pytest.raises({kind}){}:",
+            if check.is_some() { " as error" } else { "" }
+        ));
+        lines.extend(steps.iter().flat_map(|step| step.lines()).map(|line| format!("    {line}")));
+        lines.extend(check);
     } else {
         lines.extend(steps.iter().flat_map(|step| step.lines()).map(str::to_owned));
         lines.push(format!("result = {call}"));

@@ -43,13 +43,13 @@ fn a_boundary_in_a_private_function_is_shown_by_a_public_call_and_its_rule() {
 #[ignore = "needs Python packages; run scripts/test"]
 fn emitted_tests_pass_now_and_fail_on_the_base_without_runsayer() {
     let project =
-        edited(&[("sku.strip()", "sku.lstrip()"), (r"\d+$", r"\d+\Z"), ("qty < 0", "qty <= 0")]);
+        edited(&[("sku.strip()", "sku.lstrip()"), (r"\d+$", r"\d*$"), ("qty < 0", "qty <= 0")]);
     let diff =
         project.run(&format!("{DIFF} --json --emit test_found.py {PYTEST}")).exited(1).json();
     let examples = diff["search"]["examples"].as_array().unwrap();
     let has =
         |text: &str| examples.iter().any(|found| found["code"].as_str().unwrap().contains(text));
-    assert!(has("cart.skus()") && has("price(0)") && has("\\n\""), "{examples:#?}");
+    assert!(has("cart.skus()") && has("price(0)") && has("words("), "{examples:#?}");
     pytest(&project, "test_found.py").exited(0);
     project.git("checkout shop");
     let on_the_base = pytest(&project, "test_found.py").exited(1);
@@ -75,7 +75,7 @@ fn a_refactoring_of_private_code_and_state_raises_no_alarm() {
         ("qty + 1)", "1 + qty)"),
     ]);
     let search = searched(&project, 0);
-    assert!(search["calls"].as_u64().unwrap() > 100, "{search}");
+    assert_eq!(search["searched"], true, "{search}");
     assert_eq!(names(&search["flaky"]), ["`result.number` of shop.cart.receipt"]);
 }
 

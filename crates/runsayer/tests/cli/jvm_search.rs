@@ -99,7 +99,7 @@ fn a_refactoring_of_fields_private_methods_and_classes_raises_no_alarm() {
     let search =
         &diff(&project, "newest", "--search 4 --json", &console).exited(0).json()["search"];
     assert_eq!(json!([search["examples"], search["set_apart"]]), json!([[], []]));
-    assert!(search["calls"].as_u64().unwrap() > 0, "{search}");
+    assert_eq!(search["searched"], true, "{search}");
 }
 
 #[test]

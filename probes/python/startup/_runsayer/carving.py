@@ -135,7 +135,7 @@ class Carver(threading.local):
         is_hidden = not name or name.is_private()
         # A public function may hand out an object of a private class.
         is_on_object = member.form in ("method", "get", "set")
-        if is_private(member.attribute) or is_hidden and not is_on_object:
+        if is_private(member.attribute) or (is_hidden and not is_on_object):
             # A test that calls it takes it for a unit with a contract.
             return "inner" if member.qualified in self.direct else "private"
         is_operator = is_on_object and member.attribute.endswith("__")
@@ -173,7 +173,9 @@ class Carver(threading.local):
         """A function that no test calls may still lead to the change."""
         members = list(self.names.members.values())
         codes = [(own, own.function.__code__) for own in members]
-        places = [(own, self.names.qualifier(code.co_filename), code.co_name) for own, code in codes]
+        places = [
+            (own, self.names.qualifier(code.co_filename), code.co_name) for own, code in codes
+        ]
         changed = [own for own, *place in places if tuple(place) in self.targets]
         names = {own.attribute for own in changed if not own.attribute.endswith("__")}
         callers = [own for own, code in codes if not names.isdisjoint(code.co_names)]

@@ -26,15 +26,17 @@ KNOWN_TYPES = (str, list, dict, set, io.StringIO)
 
 def types_by_use(member: Member, parameter: str) -> list[str]:
     steps = list(dis.get_instructions(member.function))
-    used = {
-        after.argval
-        for load, after in zip(steps, steps[1:])
-        if load.opname.startswith("LOAD_FAST")
-        and parameter == (load.argval[-1] if type(load.argval) is tuple else load.argval)
-        and after.opname in ("LOAD_ATTR", "LOAD_METHOD")
-    }
+    used, compared = set(), set()
+    for load, after, then in zip(steps, steps[1:], steps[2:]):
+        loaded = load.argval[-1:] if type(load.argval) is tuple else (load.argval,)
+        if not load.opname.startswith("LOAD_FAST") or parameter not in loaded:
+            continue
+        if after.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            used.add(after.argval)
+        elif after.opname in ("LOAD_CONST", "LOAD_SMALL_INT") and then.opname == "COMPARE_OP":
+            compared.add(type(after.argval).__name__)
     fitting = [kind.__name__ for kind in KNOWN_TYPES if all(hasattr(kind, own) for own in used)]
-    return fitting if len(fitting) == 1 else []
+    return fitting if len(fitting) == 1 else sorted(compared)
 
 
 class ExampleReader:

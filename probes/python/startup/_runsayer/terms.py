@@ -165,7 +165,9 @@ class TermWriter:
             pairs = list(value.items())[:MOST_ITEMS]
             return {"map": [[self.term(key), self.term(item)] for key, item in pairs]}
         items = [self.term(item) for item in list(value)[:MOST_ITEMS]]
-        return {"items": [kind.__name__, items if kind in (list, tuple) else sorted(items, key=str)]}
+        return {
+            "items": [kind.__name__, items if kind in (list, tuple) else sorted(items, key=str)]
+        }
 
     def other(self, value: Any) -> Term:
         kind = type(value)
@@ -229,7 +231,11 @@ class TermWriter:
             with open(value.name, "rb") as file:
                 content = file.read(LONGEST_TEXT // 4)
             is_text = kind is io.TextIOWrapper
-            return self.new(io.StringIO, content.decode()) if is_text else self.new(io.BytesIO, content)
+            return (
+                self.new(io.StringIO, content.decode())
+                if is_text
+                else self.new(io.BytesIO, content)
+            )
         if kind is re.Pattern:
             return self.new(re.compile, value.pattern, int(value.flags))
         if kind in (collections.OrderedDict, collections.Counter):
@@ -249,7 +255,11 @@ class TermWriter:
         if inspect.isgenerator(value):
             # Its items cannot be read, and any iterator is a fair one in its place.
             return self.new(iter, [1, 2, 3])
-        return self.new(kind, *value) if isinstance(value, tuple) and hasattr(kind, "_fields") else None
+        return (
+            self.new(kind, *value)
+            if isinstance(value, tuple) and hasattr(kind, "_fields")
+            else None
+        )
 
     def of_time(self, value: object) -> Term:
         required, optional = TIME_PARAMETERS[type(value)]
