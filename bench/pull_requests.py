@@ -3,8 +3,8 @@
 Example: python bench/pull_requests.py target/release/runsayer target/bench
 
 The base is a package's source release, with its tests. For `releases`, the working tree has the
-library of the next release, which fixes a bug, and the old tests. For `mutants`, it has one operator
-replaced as `mutate` would, in a line that the tests run, and they still pass.
+library of the next release, which fixes a bug, and the old tests. For `mutants`, it has one
+operator replaced as `mutate` would, in a line that the tests run, and they still pass.
 
 An example is true if the test that `--emit` writes for it passes on the working tree and fails on
 the base, under plain pytest. WORK/pull-requests/missed.txt lists the mutants that were not found.
@@ -18,6 +18,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -46,7 +47,7 @@ PACKAGES = {
         "3.0.2",
         "3.0.3",
         "src/semver",
-        "tests/test_compare.py tests/test_bump.py tests/test_parsing.py tests/test_match.py tests/test_semver.py",
+        "tests --ignore tests/test_pysemver-cli.py",
     ),
     "sqlparse": Package("0.5.0", "0.5.1", "sqlparse", "tests"),
     "w3lib": Package("2.2.0", "2.2.1", "w3lib", "tests"),
@@ -238,7 +239,7 @@ def main() -> None:
             cli.progress(f"{name}: {scores['releases'][-1]}")
         if "mutants" in scores:
             checkout = base_of(python, name, args.work)
-            for _, edit in zip(range(args.mutants), survivors(checkout, args.runsayer, args.seed)):
+            for edit in islice(survivors(checkout, args.runsayer, args.seed), args.mutants):
                 scores["mutants"].append(score := checkout.score(args.runsayer))
                 missed += [] if score.true_examples else [f"{name}: {edit}\n"]
                 cli.progress(f"{name}: {edit}: {score}")

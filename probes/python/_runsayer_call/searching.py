@@ -1,7 +1,7 @@
 """Makes the calls of a search, and says how each went, as `crates/record/src/search.rs` reads it.
 
-Stdin has a limit in seconds, and then a JSON string with the source of a call on each line. Its last
-line is the call itself.
+Stdin has a limit in seconds, and then on each line a number and a JSON string with some source. The
+last line of that is the call itself.
 """
 
 from __future__ import annotations

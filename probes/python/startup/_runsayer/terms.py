@@ -122,7 +122,7 @@ class TermWriter:
         return call(on, step(form, member.attribute, arguments, member.qualified))
 
     def arguments(self, parameters: list[inspect.Parameter], values: dict[str, Any]) -> list[Any]:
-        """One with a default goes by name, so that the other version's default counts without it."""
+        """An optional one goes by name, so that an edit can drop it."""
         has_more = any(own.kind is own.VAR_POSITIONAL and values[own.name] for own in parameters)
         arguments = []
         for own in parameters:
