@@ -54,7 +54,6 @@ def without_addresses(text: str) -> str:
     return ADDRESS.sub("0x", text)
 
 
-@functools.cache
 def type_name(kind: type) -> str:
     """One name for what differs only in how it is made."""
     if issubclass(kind, Iterator):
@@ -64,8 +63,7 @@ def type_name(kind: type) -> str:
     return next(own.__name__ for own in kind.__mro__ if not own.__name__.startswith("_"))
 
 
-@functools.cache
-def computed_fields(kind: type) -> list[str]:
+def fields_of(kind: type) -> list[str]:
     def is_field(held: object) -> bool:
         return (
             hasattr(type(held), "__get__") and not callable(held) and not hasattr(held, "__func__")
@@ -73,6 +71,9 @@ def computed_fields(kind: type) -> list[str]:
 
     members = (pair for own in kind.__mro__ for pair in vars(own).items())
     return sorted({name for name, held in members if name[0] != "_" and is_field(held)})
+
+
+computed_fields: Callable[[Any], list[str]] = functools.cache(fields_of)
 
 
 def defines(kind: type, name: str) -> bool:
@@ -131,7 +132,7 @@ class Observer:
             self.look_at_items(path, value, depth)
         elif hasattr(kind, "getvalue"):
             self.attempt(f"{path}.getvalue()", value.getvalue, depth)
-        elif kind.__repr__ is not object.__repr__ and not callable(value):
+        elif any("__repr__" in vars(own) for own in kind.__mro__[:-1]) and not callable(value):
             self.attempt(f"repr({path})", lambda: repr(value), depth)
 
     def look_at_items(self, path: str, value: Any, depth: int) -> None:

@@ -164,7 +164,7 @@ fn a_search_from_a_script_changes_no_file_and_keeps_no_secret() {
     assert!(!diff.to_string().contains("hunter2"));
     let untracked = project.git("status --porcelain --untracked-files=normal");
     let is_expected = |line: &str| {
-        ["library.py", "kept", ".runsayer/", "__pycache__/"].contains(&&line.trim()[2..].trim())
+        ["library.py", "kept", ".runsayer/", "__pycache__/"].contains(&line.trim()[2..].trim())
     };
     assert!(untracked.lines().all(is_expected), "{untracked}");
     assert_eq!(project.read("kept"), "1");

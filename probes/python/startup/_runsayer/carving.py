@@ -12,6 +12,7 @@ import re
 import sys
 import threading
 from collections import Counter
+from contextlib import suppress
 from types import CodeType, FrameType
 from typing import Any
 
@@ -56,11 +57,14 @@ class Carver(threading.local):
         self.left = MOST_IN_A_COMMAND if request["tests"] is None else MOST_IN_A_TEST
 
     def on_event(self, frame: FrameType, event: str, result: object) -> None:
-        if event == "call":
-            if self.names.qualifier(frame.f_code.co_filename) is not None:
-                self.enter(frame)
-        elif event == "return" and self.stack and self.stack[-1].frame is frame:
-            self.leave(result)
+        try:
+            if event == "call":
+                if self.names.qualifier(frame.f_code.co_filename) is not None:
+                    self.enter(frame)
+            elif event == "return" and self.stack and self.stack[-1].frame is frame:
+                self.leave(result)
+        except Exception:  # An object that resists being looked at must not end the test.
+            return
 
     def look_up(self, code: CodeType) -> tuple[Member | None, bool]:
         self.names.refresh()
@@ -143,7 +147,8 @@ class Carver(threading.local):
         return "public" if is_exported or member.qualified in self.direct else "inner"
 
     def on_test(self, name: str | None) -> None:
-        self.stop()
+        with suppress(Exception):
+            self.stop()
         if name in self.request["tests"]:
             self.left = MOST_IN_A_TEST
             self.counts.clear()

@@ -39,7 +39,7 @@ def source_of(value: Any) -> tuple[str, dict[str, object]] | None:
     bound |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
     bound.add(getattr(node, "name", ""))
     outer = [name.id for name in names if name.id in scope and name.id not in bound]
-    return text, {name: scope[name] for name in outer if name not in scope.get("__builtins__", ())}
+    return text, {name: scope[name] for name in outer}
 
 
 def node_of_function(function: FunctionType) -> Any:

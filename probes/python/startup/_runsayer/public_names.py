@@ -27,7 +27,7 @@ class Name(NamedTuple):
 class Member(NamedTuple):
     """A function, as its module or class holds it."""
 
-    function: FunctionType
+    function: Any
     # As the recorder names it.
     qualified: str
     attribute: str

@@ -273,7 +273,7 @@ class TermWriter:
         """So that an edit can give a time a zone, or a part of a second."""
         zone = self.default(datetime.timezone(datetime.timedelta(hours=12)))
         for kind, (required, optional) in TIME_PARAMETERS.items():
-            parameters = [
+            parameters: list[dict[str, object]] = [
                 {
                     "name": name,
                     "by_name": name in optional,
