@@ -39,6 +39,7 @@ pub enum Finding {
     JudgedFailing,
     LabelledFailing,
     Crashed,
+    RowCount,
     LeansFailing,
     TooManyUnsure,
     OutOfDate,
@@ -69,7 +70,10 @@ impl Finding {
         match self {
             Self::JudgedFailing => ("judged-failing", "judged failing"),
             Self::LabelledFailing => ("labelled-failing", "labelled failing"),
-            Self::Crashed => ("crashed", "ended as no passing run did"),
+            Self::Crashed => ("crashed", "crashed or timed out as no passing run did"),
+            Self::RowCount => {
+                ("row-count", "dropped, invented or multiplied as no passing row was")
+            }
             Self::LeansFailing => {
                 ("leans-failing", "like the failing runs, in code that has changed")
             }

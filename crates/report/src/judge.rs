@@ -92,6 +92,7 @@ impl JudgeReport<'_> {
         let unrecorded = NameList(self.verdicts.unrecorded.clone());
         let remarks = [
             remark(Finding::Crashed, "if that is right, label one of them as passing"),
+            remark(Finding::RowCount, "if that is right, label one of them as passing"),
             remark(Finding::LeansFailing, "if the change is the fix, label them and learn again"),
             remark(Finding::OutOfDate, &format!("{changed} is not as it was, so record again")),
             (!unrecorded.0.is_empty()).then(|| {
@@ -116,7 +117,7 @@ impl JudgeReport<'_> {
     fn why(&self, CheckedRun { run, check, change }: CheckedRun) -> String {
         match (change, check.outcome) {
             (Some(changed), _) => format!("{changed} has changed since it was recorded"),
-            (_, CheckOutcome::Found(Finding::Crashed))
+            (_, CheckOutcome::Found(Finding::Crashed | Finding::RowCount))
                 if !matches!(run.judgement.ruling, Ruling::Unsure(Doubt::NewCrash { .. })) =>
             {
                 let of_row = run.new_crash.clone().filter(|_| !run.entry.exit.is_crash());

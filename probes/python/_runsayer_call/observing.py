@@ -22,6 +22,7 @@ DEEPEST_OBJECT = 2
 DEEPEST_LITERAL = 20
 LONGEST_LITERAL = 4000
 ADDRESS = re.compile(r"\b0x[0-9a-fA-F]{6,}|\b[0-9]{14,15}\b(?=[>)])")
+FIELD = re.compile(r"\.\w+$")
 BUILT_IN = (bool, int, float, str, bytes, list, tuple, dict, set, frozenset)
 SCALARS = (type(None), bool, int, str, bytes)
 
@@ -113,6 +114,9 @@ class Observer:
 
     def look_at(self, path: str, value: Any, depth: int) -> None:
         kind = type(value)
+        # Whether a field keeps its items in a list or a tuple is seldom meant to matter.
+        if kind in (list, tuple) and FIELD.search(path):
+            path, value, kind = f"list({path})", list(value), list
         try:
             self.note(path, literal(value))
             return

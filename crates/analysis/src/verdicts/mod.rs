@@ -122,7 +122,8 @@ fn finding(run: &JudgedRun) -> Option<Finding> {
     match (run.label, &run.judgement.ruling) {
         (Some(label), _) => (label == Verdict::Fail).then_some(Finding::LabelledFailing),
         (None, Ruling::Sure(Verdict::Fail)) => Some(Finding::JudgedFailing),
-        _ if run.new_crash.is_some() => Some(Finding::Crashed),
+        _ if run.new_crash.is_some() && run.entry.exit.is_crash() => Some(Finding::Crashed),
+        _ if run.new_crash.is_some() => Some(Finding::RowCount),
         _ => run.judgement.leans_to_failing().then_some(Finding::LeansFailing),
     }
 }
@@ -168,8 +169,8 @@ impl FailureBaseline {
             Error::in_file(&path, format!("{cause}; give what `runsayer judge --json` prints"))
         })?;
         let failing = rows.into_iter().filter(|row| {
-            let failures =
-                [Finding::Crashed, Finding::LeansFailing].map(|finding| Some(finding.words().0));
+            let failures = [Finding::Crashed, Finding::RowCount, Finding::LeansFailing]
+                .map(|finding| Some(finding.words().0));
             row.verdict.eq_ignore_ascii_case("fail") || failures.contains(&row.finding.as_deref())
         });
         Ok(Self::Verdicts(failing.map(|row| (row.run.clone(), row)).collect()))

@@ -34,7 +34,7 @@ pub struct CheckFixCommand {
     #[arg(long, value_name = "CMD")]
     reference: Option<String>,
     /// How long to search near the inputs for signs of a fix that is too narrow or too wide; 0 for no search
-    #[arg(long, value_name = "SECONDS", default_value = "5")]
+    #[arg(long, value_name = "SECONDS", default_value = "5", env = "RUNSAYER_SEARCH")]
     search: u32,
     /// For the search: the git revision from before the fix [default: the source that the store has]
     #[arg(long, value_name = "REV", conflicts_with = "reference")]

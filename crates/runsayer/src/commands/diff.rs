@@ -56,7 +56,7 @@ pub struct DiffCommand {
     #[arg(long, value_name = "SHARE", value_parser = share)]
     hold_out: Option<f64>,
     /// How long to search near the command's calls or inputs for a change that its results miss; 0 for no search
-    #[arg(long, value_name = "SECONDS", default_value = "15")]
+    #[arg(long, value_name = "SECONDS", default_value = "15", env = "RUNSAYER_SEARCH")]
     search: u32,
     /// Write the examples that the search found as tests, which run without runsayer
     #[arg(long, value_name = "FILE")]

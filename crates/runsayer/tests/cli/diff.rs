@@ -223,7 +223,7 @@ fn a_test_suite_is_compared_test_by_test() {
     let first = project.run(diff).exited(1).json();
     assert_eq!(
         [&first["changed"], &first["added"]],
-        [&json!(["test_shop.py::test_one", "total/result"]), &json!(["test_shop.py::test_none"])]
+        [&json!(["test_shop.py::test_one"]), &json!(["test_shop.py::test_none"])]
     );
     assert_eq!(project.run(diff).json()["base"]["cached"], true);
     project.edit("test_shop.py", "test_one", "test_a_single_one");

@@ -95,7 +95,8 @@ fn a_refactoring_raises_no_alarm_though_it_fails_otherwise_on_bad_input() {
 fn there_is_no_search_when_the_corpus_shows_the_change() {
     let project = shop();
     project.edit("shop.py", "-= 5", "-= 6");
-    let diff = project.run(&format!("diff --base HEAD --json {COMMAND}")).exited(1).json();
+    let diff =
+        project.run(&format!("diff --base HEAD --search 15 --json {COMMAND}")).exited(1).json();
     assert_eq!(diff["search"]["searched"], false);
 }
 
@@ -238,12 +239,12 @@ fn the_old_program_may_come_from_git_and_without_it_there_is_no_search() {
     two_bugs::mend_both(&project);
     project.write("main.py", format!("{main}pass\n"));
     project
-        .ok("check-fix")
+        .ok("check-fix --search 5")
         .printed("No new inputs were tried, since neither the store nor git has the old main.py");
     project.write("main.py", &main);
     project.write(".gitignore", ".runsayer\n");
     project.commit();
     project.write("main.py", format!("{main}pass\n"));
     project.ok("check-fix --search 1").printed("were tried too");
-    project.ok("check-fix --base HEAD").printed("does not behave as it was recorded");
+    project.ok("check-fix --search 5 --base HEAD").printed("does not behave as it was recorded");
 }

@@ -115,7 +115,8 @@ class PublicNames:
             for function in self.functions_in(value):
                 self.add_member(function, name.path, "function", value)
             return
-        for attribute, held in list(vars(value).items()):
+        # A metaclass is called by a `class` statement, and by nobody who uses the project.
+        for attribute, held in [] if issubclass(value, type) else list(vars(value).items()):
             is_constant = self.owns(type(held)) and not hasattr(type(held), "__get__")
             is_inner = type(held) is type and held.__qualname__.startswith(value.__qualname__ + ".")
             if is_constant or is_inner:
