@@ -187,7 +187,7 @@ fn a_rust_call_has_its_receiver_its_collections_its_panic_and_its_output() {
             json!({"self": cart(json!({"tea": 1})), "name": "gin", "price": 9}),
             changed(
                 json!({"$type": "Result", "$name": "Ok", "$value": 2}),
-                json!({"self": {"prices": {"gin": 9}}}),
+                json!({"self": {"prices": {"gin": 9, "tea": 1}}}),
             ),
         ],
         [
