@@ -51,6 +51,8 @@ const JDK: &[HookedClasses] = &[
         ],
         &[("<init>", End("task.made")), ("exec", StartAndEnd("task.run"))],
     ),
+    // A task that has run may be forked again, as those of parallel streams are.
+    (&["java/util/concurrent/ForkJoinTask"], &[("fork", Start("task.made"))]),
     (&["java/util/concurrent/CompletableFuture$UniCompletion"], &[("<init>", End("task.made"))]),
     (
         &["java/util/concurrent/CompletableFuture$Completion"],

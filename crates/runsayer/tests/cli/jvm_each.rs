@@ -141,8 +141,8 @@ fn calls_that_overlap_have_traces_and_samples_of_their_own() {
         let notes = Vec::from_iter(notes.filter(|call| call["callee"] == "shop.Price.note"));
         let is_own = |call: &&Value| call["result"].as_i64().unwrap().abs() == id;
         assert!(notes.len() > 1900 && notes.iter().all(is_own));
-        // The call itself, its loop's 5000, two on the thread that it starts, and 204 in its tasks.
-        assert_eq!(json!([run["calls_made"], run["stdout"]]), json!([5207, format!("-{id}\n")]));
+        // The call itself, its loop's 5000, two on the thread that it starts, and 209 in its tasks.
+        assert_eq!(json!([run["calls_made"], run["stdout"]]), json!([5212, format!("-{id}\n")]));
     }
 }
 
@@ -172,7 +172,7 @@ fn a_call_in_which_the_jvm_dies_is_an_incomplete_run_in_a_jvm_that_is_kept_alive
     assert_eq!(runs.len(), 5);
     let died = with(&runs, "how", json!(1));
     assert_eq!(json!([died["complete"], died["exit"]]), json!([false, 3]));
-    assert_eq!(died["lines"], json!({"src/shop/Price.java": [28, 55, 56, 57]}));
+    assert_eq!(died["lines"], json!({"src/shop/Price.java": [28, 56, 57, 58]}));
     assert_eq!(with(&runs, "how", json!(5))["complete"], true);
 }
 

@@ -21,7 +21,7 @@ final class Transformer implements ClassFileTransformer {
     private static final String TASKS =
             " FutureTask CountedCompleter RecursiveTask RecursiveAction CompletableFuture$AsyncRun"
                     + " CompletableFuture$AsyncSupply CompletableFuture$Completion"
-                    + " CompletableFuture$UniCompletion ";
+                    + " CompletableFuture$UniCompletion ForkJoinTask ";
 
     private final Map<String, Boolean> wantedPackages = new HashMap<>();
 

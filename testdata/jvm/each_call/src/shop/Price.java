@@ -40,6 +40,7 @@ public class Price {
         pool.submit(() -> note(id)).get();
         CompletableFuture.supplyAsync(() -> id, pool).thenApplyAsync(Price::note).get();
         IntStream.range(0, 100).parallel().forEach(turn -> note(id));
+        new ForkedTwice(id).await();
         barrier.await();
         return id;
     }
@@ -55,6 +56,33 @@ public class Price {
         note(how);
         if (how == 1) {
             Runtime.getRuntime().halt(3);
+        }
+    }
+
+    static final class ForkedTwice extends java.util.concurrent.CountedCompleter<Void> {
+        final java.util.concurrent.Semaphore done = new java.util.concurrent.Semaphore(0);
+        final int id;
+        boolean hasRun;
+
+        ForkedTwice(int id) {
+            this.id = id;
+        }
+
+        /** Unlike {@code join}, it leaves the work to another thread. */
+        void await() throws InterruptedException {
+            fork();
+            done.acquire();
+        }
+
+        @Override
+        public void compute() {
+            if (hasRun) {
+                note(id);
+                done.release();
+            } else {
+                hasRun = true;
+                fork();
+            }
         }
     }
 }
