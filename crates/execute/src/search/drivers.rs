@@ -48,7 +48,7 @@ pub enum CallPace {
     Afresh(u32),
 }
 
-type RecordSide<'r> =
+pub(super) type RecordSide<'r> =
     dyn FnMut(usize, Vec<Case>, &mut dyn FnMut(Recorded)) -> Result<(), Error> + 'r;
 
 pub struct CallDrivers<'d> {
@@ -210,8 +210,17 @@ pub fn store_traces(
         }
         writer.receive(Recorded::Run(Box::new(run)), observer)?;
     }
+    finish_store(writer, path, "there is no call to learn from")
+}
+
+/// `if_empty` is the error for a writer that was given no run.
+pub(super) fn finish_store(
+    writer: RunWriter,
+    path: &Path,
+    if_empty: &str,
+) -> Result<VersionRuns, Error> {
     let (store, ids) = writer.finish()?;
-    let store = store.ok_or_else(|| Error::usage("there is no call to learn from"))?;
+    let store = store.ok_or_else(|| Error::usage(if_empty))?;
     let recorded = RecordedRuns { runs: store.entries_of(&ids)?, ..RecordedRuns::default() };
     Ok(VersionRuns { path: path.to_owned(), store, recorded })
 }

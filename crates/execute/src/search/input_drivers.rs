@@ -12,14 +12,14 @@ use runsayer_record::{
 use runsayer_store::{Entry, Recording, Store};
 use runsayer_trace::{Provenance, Run, Split, Units};
 
-use super::drivers::{NEW, OLD};
+use super::drivers::{NEW, OLD, RecordSide, finish_store};
+use crate::RecordingPlan;
 use crate::generated::case_of_generated;
 use crate::inputs::case_of;
 use crate::parts::alone::CallGroup;
 use crate::parts::pairing::with_paths;
 use crate::side_store::VersionRuns;
 use crate::writer::RunWriter;
-use crate::{RecordedRuns, RecordingPlan};
 
 /// A run that is repeated has this much more time than the slowest batch of real inputs took for one.
 const TIME_TO_SPARE: Duration = Duration::from_secs(4);
@@ -65,9 +65,6 @@ impl InputProgram {
         if let Program::Call(call) = &self.setup.program { call.id_field.as_ref() } else { None }
     }
 }
-
-type RecordSide<'r> =
-    dyn FnMut(usize, Vec<Case>, &mut dyn FnMut(Recorded)) -> Result<(), Error> + 'r;
 
 pub struct InputDrivers<'d> {
     /// There may be no old one.
@@ -235,8 +232,5 @@ pub(super) fn store_runs(
     for recorded in units.chain(runs.into_iter().map(|run| Recorded::Run(Box::new(run)))) {
         writer.receive(recorded, observer)?;
     }
-    let (store, ids) = writer.finish()?;
-    let store = store.ok_or_else(|| Error::usage("there is no run to keep"))?;
-    let recorded = RecordedRuns { runs: store.entries_of(&ids)?, ..RecordedRuns::default() };
-    Ok(VersionRuns { path: path.to_owned(), store, recorded })
+    finish_store(writer, path, "there is no run to keep")
 }
