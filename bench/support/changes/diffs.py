@@ -1,19 +1,23 @@
 """How well the first rules of `diff` explain the change from the buggy to the fixed release."""
 
 import sys
+from collections.abc import Iterable
 from typing import Any
 
-from support.changes import columns
+from support.changes import columns, subgroups
 from support.changes.trial import Finding, Part, Trial
 
 RULES = 3
 HELD_OUT = 0.5
 
 
-def score(report: Any, runs: set[str], changed: set[str]) -> tuple[float, float]:
-    """Return the coverage and precision on `runs` of the first rules. No rule scores 0."""
-    groups = report["groups"][:RULES]
-    covered = runs & {run for group in groups for run in (*group["runs"], *group["unchanged"])}
+def first_rules(report: Any) -> list[list[str]]:
+    return [[*group["runs"], *group["unchanged"]] for group in report["groups"][:RULES]]
+
+
+def score(rules: Iterable[list[str]], runs: set[str], changed: set[str]) -> tuple[float, float]:
+    """Return the coverage and precision on `runs`, given what each rule covers. None scores 0."""
+    covered = runs & {run for rule in rules for run in rule}
     hits = len(covered & changed)
     return (hits / len(runs & changed), hits / len(covered)) if hits else (0.0, 0.0)
 
@@ -49,9 +53,14 @@ def measure(trial: Trial) -> Finding:
         "groups": len(whole["groups"]),
         "baseline": len(changed & held_out) / len(held_out),
     }
-    figures["explained"], _ = score(whole, runs, changed)
-    figures["coverage"], figures["precision"] = score(half, held_out, changed)
+    figures["explained"], _ = score(first_rules(whole), runs, changed)
+    figures["coverage"], figures["precision"] = score(first_rules(half), held_out, changed)
     notes = ["From all runs:", *listed(whole), f"Without {len(held_out)} runs:", *listed(half)]
+    labels = {run: run in changed for run in runs - held_out}
+    for setting, rules in subgroups.discover(trial, labels, RULES).items():
+        coverage, precision = score(rules.values(), held_out, changed)
+        figures |= {f"{setting}: coverage": coverage, f"{setting}: precision": precision}
+        notes += [f"pysubgroup, {setting}:", *(f"      {rule}" for rule in rules)]
     return Finding(figures, notes, [*mistakes(whole, changed), *mistakes(half, changed)])
 
 
@@ -65,10 +74,15 @@ PART = Part(
         columns.percent("Held out: precision", "precision"),
         columns.percent("coverage", "coverage"),
         columns.percent("Baseline precision", "baseline"),
+        *(
+            columns.percent(title, f"{setting}: {share}")
+            for setting in subgroups.SETTINGS
+            for title, share in ((f"{setting}: precision", "precision"), ("coverage", "coverage"))
+        ),
     ],
     f"`diff` from the buggy to the fixed release. Explained runs are the changed ones in the first "
     f"{RULES} groups. Precision and coverage are those of the first {RULES} rules of a second "
     "call, on the half of the runs that it learned nothing from; they are 0 if the rules cover "
-    "none. The baseline calls every run changed. A language has the sum of counts and the mean "
-    "of shares.",
+    "none. The baseline calls every run changed. The columns after it are pysubgroup's, on the "
+    "input's fields and the same halves. A language has the sum of counts and the mean of shares.",
 )
