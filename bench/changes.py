@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from support import cli
-from support.changes import continuity, diffs, fixes, harmless, timing
+from support.changes import continuity, diffs, fixes, harmless, nearby, timing
 from support.changes.trial import Finding, Part, Settings, Trial
 from support.markdown import print_machine, print_table
 
@@ -21,6 +21,7 @@ PARTS = {
     "continuity": continuity.PART,
     "edits": harmless.PART,
     "fixes": fixes.PART,
+    "search": nearby.PART,
     "time": timing.PART,
 }
 Findings = dict[str, dict[str, Finding]]  # by language, then subject
