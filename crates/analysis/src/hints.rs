@@ -75,6 +75,13 @@ impl Hints {
         Self { ignore: self.ignore.clone(), facts: Vec::new() }
     }
 
+    /// Without the user's facts.
+    pub(crate) fn also_ignoring(&self, pattern: &str) -> Self {
+        let patterns = self.ignore.patterns().iter().map(String::as_str).chain([pattern]);
+        let ignore = RegexSet::new(patterns).unwrap_or_else(|_| self.ignore.clone());
+        Self { ignore, facts: Vec::new() }
+    }
+
     pub(crate) fn facts(&self) -> impl Iterator<Item = &UserFact> {
         self.facts.iter().map(|(fact, _)| fact)
     }

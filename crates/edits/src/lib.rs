@@ -14,7 +14,7 @@ mod splice;
 mod tests;
 mod text;
 
-pub use calls::{CallEditor, CodeLiterals, call_reductions};
+pub use calls::{CallEditor, CodeLiterals, call_reductions, earlier_calls};
 pub use editor::{EditedInput, InputEditor};
 pub use shrinking::reductions;
 pub use spans::FixedParts;

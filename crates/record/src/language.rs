@@ -188,6 +188,12 @@ pub struct SearchDriver {
     pub start_mode: StartMode,
 }
 
+/// The modules that a search's calls name. A driver loads them once, before any call is timed.
+pub struct NamedModules {
+    pub own: BTreeSet<String>,
+    pub libraries: BTreeSet<String>,
+}
+
 #[derive(Clone, Copy)]
 pub struct DriverRequest<'r> {
     /// That of the user's command, in the version to be called.
@@ -196,8 +202,7 @@ pub struct DriverRequest<'r> {
     pub launch: &'r [String],
     /// For the base: each of its folders, with the working tree's that `launch` names instead.
     pub moved: &'r [[PathBuf; 2]],
-    /// The project's modules that the calls name.
-    pub modules: &'r BTreeSet<String>,
+    pub modules: &'r NamedModules,
     /// The time at which both versions' clocks stand, in seconds since 1970.
     pub moment: u64,
     /// Seeds what the runtime leaves to chance, such as the order of a set.

@@ -60,9 +60,10 @@ pub use invocation::placeholders;
 pub use json_child::{JsonChild, NoAnswer};
 pub use jvm::archive::Archives;
 pub use jvm::call::java_command;
+pub use jvm::search::{package_of_test, quoted as java_literal};
 pub use language::{
     CheckoutRedirect, CodeVariable, CompiledSource, DriverRequest, InstalledPackage, ModuleSystem,
-    SearchLanguage,
+    NamedModules, SearchLanguage,
 };
 pub use languages::{
     code_variable, installed_packages, is_installed, is_module, module_systems, source_in,

@@ -93,7 +93,9 @@ impl TestSelection {
 
 /// The same, with probes in these functions alone.
 pub fn tracing_only(setup: &RecordingSetup, functions: &BTreeSet<String>) -> RecordingSetup {
-    let pattern = |name: &String| Vec::from_iter(words(name)).join(".");
+    let pattern = |name: &String| {
+        name.replace(|own: char| own.is_whitespace() || ",*".contains(own), "?").replace("..", ".")
+    };
     let (include, redact) = (functions.iter().map(pattern).collect(), setup.capture.redact.clone());
     let capture = Capture { include, redact, ..Capture::default() };
     RecordingSetup { capture, repeat: 1, is_reusable: false, examples: false, ..setup.clone() }

@@ -104,7 +104,7 @@ impl DiffSection<'_> {
     }
 
     fn example(&self, run: &str) -> String {
-        format!("{}: {}", escape::clipped(run, 60), self.brief(run))
+        format!("{}: {}", escape::clipped_in_the_middle(run, 70), self.brief(run))
     }
 
     fn brief(&self, run: &str) -> String {
@@ -151,12 +151,12 @@ impl DiffSection<'_> {
 pub(crate) fn notes(diff: &Diff) -> String {
     let only = [(&diff.added, "the new version"), (&diff.removed, "the base")];
     let note = |(runs, side): (&Vec<String>, &str)| {
-        (!runs.is_empty())
-            .then(|| format!("Only {side} made {}.\n", words::count(runs.len(), "other run")))
+        let count = words::grouped(runs.len());
+        (!runs.is_empty()).then(|| format!("Tests or other runs that only {side} has: {count}.\n"))
     };
     let mut text: String = only.into_iter().filter_map(note).collect();
     let both_sides = [
-        (diff.dead.len(), "crashed, failed or were skipped"),
+        (diff.dead.len(), "were skipped, failed or crashed"),
         (diff.timed_out.len(), "timed out, and were not compared"),
     ];
     for (runs, how) in both_sides.into_iter().filter(|(runs, _)| *runs > 0) {
@@ -353,6 +353,10 @@ impl GateDetails for Diff {
         format!("{least}{} of {} {results} changed", words::grouped(changed), words::grouped(runs))
     }
 
+    fn reservation(&self) -> Option<&'static str> {
+        self.search.as_ref().and_then(search::reservation)
+    }
+
     fn markdown(&self) -> String {
         let row = |section: &DiffSection| {
             let places = section.group.map(places).unwrap_or_default();
@@ -362,10 +366,15 @@ impl GateDetails for Diff {
                 words::grouped(section.runs.len()),
                 section
                     .group
-                    .map(|group| whole_code(&rule(group).replace('`', "")))
+                    .map(|group| {
+                        if section.found_lines().is_some() { section.title() } else { rule(group) }
+                    })
+                    .map(|words| whole_code(&words.replace('`', "")))
                     .unwrap_or_default(),
                 places.iter().map(|place| code(place)).collect::<Vec<_>>().join(" "),
-                code(&section.first_example()),
+                section
+                    .found_lines()
+                    .map_or_else(|| code(&section.first_example()), |_| "below".into()),
                 Vec::from_iter(columns.into_iter().chain(section.remarks())).join("; "),
             ]
         };

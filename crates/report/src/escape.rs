@@ -31,6 +31,16 @@ pub fn clipped(text: &str, width: usize) -> String {
     if safe.chars().count() > width { cut(&safe, width.saturating_sub(1)) + "…" } else { safe }
 }
 
+/// For a name, whose end says as much as its start.
+pub fn clipped_in_the_middle(text: &str, width: usize) -> String {
+    let safe = Vec::from_iter(line(text).chars());
+    if safe.len() <= width {
+        return String::from_iter(safe);
+    }
+    let (start, end) = (width / 3, width - width / 3 - 1);
+    String::from_iter(safe[..start].iter().chain(&['…']).chain(&safe[safe.len() - end..]))
+}
+
 /// One word of a command that the user may paste into a shell.
 pub fn shell_word(text: &str) -> String {
     if !text.chars().any(is_active) {

@@ -56,6 +56,15 @@ pub(crate) fn set_apart(diff: &Diff) -> impl Iterator<Item = (String, &FoundExam
     })
 }
 
+pub(crate) fn reservation(search: &SearchFindings) -> Option<&'static str> {
+    let was_tried = search.obstacle.is_some() || !search.language.is_empty();
+    if was_tried && search.compared + search.inputs_compared == 0 {
+        Some("the changed code could not be searched")
+    } else {
+        (!search.unreached.is_empty()).then_some("some changed lines never ran")
+    }
+}
+
 pub(crate) fn notes(search: &SearchFindings) -> String {
     let mut notes = Vec::new();
     let functions = words::count(search.changed_functions.len(), "changed function");

@@ -26,6 +26,11 @@ pub trait GateDetails {
     /// The outcome in a few words.
     fn headline(&self) -> String;
 
+    /// What a reader must know if nothing was found.
+    fn reservation(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The rest of the summary.
     fn markdown(&self) -> String;
 }
@@ -90,7 +95,10 @@ pub fn markdown(command: &str, gate: &Gate, details: Option<&dyn GateDetails>) -
     let (rest, conclusion) =
         (details.map(GateDetails::markdown).unwrap_or_default(), gate.conclusion());
     let verdict = match &conclusion {
-        GateConclusion::Clear => "**Passed.** Nothing was found.".to_owned(),
+        GateConclusion::Clear => match details.and_then(GateDetails::reservation) {
+            Some(reservation) => format!("**Passed.** Nothing was found, but {reservation}."),
+            None => "**Passed.** Nothing was found.".to_owned(),
+        },
         GateConclusion::Findings(_) => {
             format!("**Failed.** Found: {}.", findings(&conclusion).join("; "))
         }

@@ -13,7 +13,7 @@ import math
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from types import FunctionType, ModuleType
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 MOST_ITEMS = 40
@@ -174,7 +174,12 @@ class Observer:
             except Exception as error:
                 self.note(f"list({path})", f"raises {type_name(type(error))}")
         if depth < DEEPEST_OBJECT:
-            stored = [name for name in getattr(value, "__dict__", ()) if str(name)[:1].isalpha()]
+            # How far a stored iterator has been read is the object's own affair.
+            stored = [
+                name
+                for name, held in getattr(value, "__dict__", {}).items()
+                if str(name)[:1].isalpha() and not isinstance(held, Iterator)
+            ]
             for name in sorted({*stored, *computed_fields(kind)}):
                 self.attempt(f"{path}.{name}", functools.partial(getattr, value, name), depth + 1)
 
@@ -184,4 +189,5 @@ def as_text(function: Callable[[object], str], value: object) -> str:
 
 
 def is_code(value: object) -> bool:
-    return isinstance(value, (type, ModuleType, functools.partial)) or hasattr(value, "__code__")
+    kinds = (type, ModuleType, functools.partial, BuiltinFunctionType)
+    return isinstance(value, kinds) or hasattr(value, "__code__")

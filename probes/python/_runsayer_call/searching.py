@@ -1,13 +1,14 @@
 """Makes the calls of a search, and says how each went, as `crates/record/src/search.rs` reads it.
 
-Stdin has a limit in seconds, and then on each line a number and a JSON string with some source. The
-last line of that is the call itself.
+Stdin has a limit in seconds, and then on each line a number and a JSON list of statements. The last
+of those is the call itself.
 """
 
 from __future__ import annotations
 
 import dis
 import functools
+import gc
 import importlib
 import inspect
 import io
@@ -22,7 +23,7 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
-from types import TracebackType
+from types import CodeType, TracebackType
 from typing import Any
 
 from _runsayer_call.determinism import Determinism
@@ -35,6 +36,7 @@ LIMITS_IN_A_BATCH = 5
 # The limits are of CPU time, so that a busy machine changes nothing. These seconds are for waiting.
 LONGEST_WAIT = 1
 LONGEST_BATCH = 3
+ASSIGNMENT = re.compile(r"(\w+) = ")
 UNFIT_ARGUMENTS = re.compile(
     r"unexpected keyword argument|positional argument|missing \d+ required"
 )
@@ -44,6 +46,12 @@ class OutOfTime(BaseException):
     pass
 
 
+@functools.cache
+def compiled(source: str, mode: str) -> CodeType:
+    """The calls of a batch share most of their statements."""
+    return compile(source, FILE, mode)
+
+
 def interrupt(*_: object) -> None:
     raise OutOfTime
 
@@ -51,15 +59,19 @@ def interrupt(*_: object) -> None:
 class Searcher:
     """It is made before the process forks."""
 
-    def __init__(self, path: list[str], modules: list[str], moment: float) -> None:
+    def __init__(
+        self, path: list[str], modules: list[str], libraries: list[str], moment: float
+    ) -> None:
         sys.path[:0] = [entry for entry in [os.getcwd(), *path] if entry not in sys.path]
         self.determinism = Determinism(moment)
         self.packages = {module.partition(".")[0] for module in modules}
         warnings.simplefilter("ignore")
-        for module in modules:
+        for module in modules + libraries:
             with suppress(Exception):
                 importlib.import_module(module)
         self.is_own = functools.cache(self.is_own_type)
+        # A collection would otherwise look at all that was imported, in each copy of the process.
+        gc.freeze()
 
     def is_own_type(self, kind: type) -> bool:
         return any(own.__module__.partition(".")[0] in self.packages for own in kind.__mro__)
@@ -83,7 +95,7 @@ class Searcher:
                 outcome = self.within(float(limit), json.loads(source))
             probe.end_call(call, probe.RETURNED, json.dumps(outcome).encode(), b"")
 
-    def within(self, limit: float, source: str) -> dict[str, object]:
+    def within(self, limit: float, source: list[str]) -> dict[str, object]:
         sys.stdout = sys.stderr = printed = io.StringIO()
         self.determinism.begin()
         try:
@@ -110,13 +122,14 @@ class Searcher:
         clock, chance = self.determinism.has_read_clock, self.determinism.has_drawn()
         return {**outcome, "reads_clock": clock, "uses_chance": chance}
 
-    def outcome(self, source: str) -> dict[str, Any]:
-        setup, _, last = source.rpartition("\n")
+    def outcome(self, source: list[str]) -> dict[str, Any]:
+        *setup, last = source
         names: dict[str, Any] = {"__name__": "__main__"}
         wrapper = ""
         try:
-            exec(compile(setup, FILE, "exec"), names)
-            result = eval(compile(last, FILE, "eval"), names)
+            for statement in setup:
+                exec(compiled(statement, "exec"), names)
+            result = eval(compiled(last, "eval"), names)
             if inspect.iscoroutine(result):
                 wrapper = "asyncio.run({})"
                 result = importlib.import_module("asyncio").run(result)
@@ -130,7 +143,7 @@ class Searcher:
         except (Exception, SystemExit) as error:
             return {**self.of_error(error), "wrapper": wrapper}
         # The source names only what the call may have changed.
-        variables = {name: names[name] for name in re.findall(r"^(\w+) = ", setup, re.MULTILINE)}
+        variables = {own[1]: names[own[1]] for own in map(ASSIGNMENT.match, setup) if own}
         variables = {name: value for name, value in variables.items() if not is_code(value)}
         # How far an iterator has been read is the function's own affair.
         state = {name: own for name, own in variables.items() if not isinstance(own, Iterator)}

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
-use runsayer_edits::call_reductions;
+use runsayer_edits::{call_reductions, earlier_calls};
 use runsayer_execute::search::{CallPace, NEW, OLD};
 use runsayer_job::Error;
-use runsayer_trace::call_outcome::DifferenceKind;
+use runsayer_trace::call_outcome::{ChangedObservation, DifferenceKind};
 
 use super::comparing::{CallComparer, ComparedCall, Difference};
 
@@ -46,12 +46,12 @@ pub(super) fn confirm(
             calls.into_iter().take(if is_slow { 1 } else { usize::MAX }).map(|own| own.call);
         let alone = comparer.compare(calls.collect(), CallPace::Apart)?;
         let Some(first) = alone.into_iter().find(|own| is_like(own, &difference)) else { continue };
-        let smallest = if is_slow { first } else { shrink(first, deadline, comparer)? };
-        if smallest
-            .difference
-            .as_ref()
-            .is_some_and(|own| !found.iter().any(|known| stands_for(known, own)))
-        {
+        let smallest =
+            if is_slow { first } else { shrink(earliest(first, comparer)?, deadline, comparer)? };
+        let is_known = |own| {
+            found.iter().any(|known| stands_for(known, own) || has_same_fields(known, &smallest))
+        };
+        if smallest.difference.as_ref().is_some_and(|own| !is_known(own)) {
             found.push(smallest);
         }
     }
@@ -104,6 +104,32 @@ fn is_like(compared: &ComparedCall, other: &Difference) -> bool {
             && own.set_apart <= other.set_apart
             && own.through.is_subset(&other.through)
     })
+}
+
+/// One field of one class shows in every call that has such an object.
+fn has_same_fields(known: &ComparedCall, other: &ComparedCall) -> bool {
+    let fields = |own: &ComparedCall| {
+        let changes = own.made[NEW].outcome.changes_from(&own.made[OLD].outcome).into_iter();
+        let field = |own: ChangedObservation| {
+            Some((own.expression.rsplit_once('.')?.1.to_owned(), own.values))
+        };
+        changes.map(field).collect::<Option<BTreeSet<_>>>().filter(|fields| !fields.is_empty())
+    };
+    fields(other).zip(fields(known)).is_some_and(|(other, known)| other.is_subset(&known))
+}
+
+/// If its receiver or an argument differs already, the call that made that is the one to show.
+fn earliest(compared: ComparedCall, comparer: &mut CallComparer) -> Result<ComparedCall, Error> {
+    let mut calls = earlier_calls(&compared.call);
+    calls.retain(|call| comparer.trust(call) >= comparer.trust(&compared.call));
+    calls.truncate(REDUCTIONS_IN_A_ROUND);
+    let counts_as_much = |own: &ComparedCall| {
+        let pair = own.difference.as_ref().zip(compared.difference.as_ref());
+        pair.is_some_and(|(own, whole)| own.set_apart <= whole.set_apart)
+    };
+    let earlier = comparer.compare(calls, CallPace::Together)?.into_iter().find(counts_as_much);
+    let alone = comparer.compare(Vec::from_iter(earlier.map(|own| own.call)), CallPace::Apart)?;
+    Ok(alone.into_iter().find(counts_as_much).unwrap_or(compared))
 }
 
 fn shrink(

@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::time::Instant;
 
 use runsayer_edits::CallEditor;
 use runsayer_execute::search::{CallPace, NEW, OLD, SetApart};
 use runsayer_job::{Error, Observer};
 use runsayer_learn::SeededRng;
+use runsayer_trace::SiteKey;
 use runsayer_trace::call_outcome::CallEnding;
 use runsayer_trace::term::CallTerm;
 use rustc_hash::FxHashSet;
@@ -38,7 +40,9 @@ pub(super) struct Explorer {
     pub editor: CallEditor,
     random: SeededRng,
     /// By whether they could count, and by the function that they call.
-    corpus: BTreeMap<(bool, String), Vec<CorpusEntry>>,
+    corpus: BTreeMap<(bool, String), Vec<Rc<CorpusEntry>>>,
+    /// Those that could count, by each changed statement that they ran.
+    by_statement: BTreeMap<SiteKey, Vec<Rc<CorpusEntry>>>,
     features: FxHashSet<u64>,
     tried: FxHashSet<u64>,
     /// The smallest few calls of each.
@@ -52,12 +56,14 @@ pub(super) struct Explorer {
 
 impl Explorer {
     pub fn new(editor: CallEditor, seed: u64) -> Self {
-        let (corpus, features, tried, differences, entered, shown) = Default::default();
+        let (corpus, by_statement, features, tried, differences, entered, shown) =
+            Default::default();
         let random = SeededRng::new(seed, 0);
         Self {
             editor,
             random,
             corpus,
+            by_statement,
             features,
             tried,
             differences,
@@ -138,7 +144,7 @@ impl Explorer {
         changed: &[String],
         comparer: &CallComparer,
     ) -> Vec<CallTerm> {
-        let weight = |((may_count, _), entries): (&(bool, String), &Vec<CorpusEntry>)| {
+        let weight = |((may_count, _), entries): (&(bool, String), &Vec<Rc<CorpusEntry>>)| {
             let is_open = entries.iter().any(|entry| !entry.through.is_subset(&self.shown));
             let is_on_the_edit = entries.iter().any(|entry| entry.is_on_the_edit);
             let factors = [(*may_count, 12.0), (is_open, 4.0), (is_on_the_edit, 2.0)];
@@ -151,10 +157,20 @@ impl Explorer {
             Some(*sum)
         });
         let (sums, groups) = (Vec::from_iter(running), Vec::from_iter(self.corpus.values()));
+        // A changed line that few calls reach gets as many tries as one that all do.
+        let most = self.by_statement.values().map(Vec::len).max().unwrap_or(0);
+        let is_rare_and_open = |entries: &&Vec<Rc<CorpusEntry>>| {
+            2 * entries.len() < most
+                && entries.iter().any(|entry| !entry.through.is_subset(&self.shown))
+        };
+        let statements = Vec::from_iter(self.by_statement.values().filter(is_rare_and_open));
         let mut calls = Vec::new();
         for draw in 0..4 * size {
             let point = self.random.fraction() * sums.last().unwrap_or(&0.0);
-            let entries = groups.get(sums.partition_point(|&sum| sum <= point));
+            let entries = statements
+                .get(self.random.below(statements.len()))
+                .filter(|_| draw % 2 == 1)
+                .or(groups.get(sums.partition_point(|&sum| sum <= point)));
             let call = match entries.filter(|_| draw % INVENTED > 0) {
                 Some(entries) => {
                     let parent = choose(entries, &mut self.random);
@@ -197,13 +213,17 @@ impl Explorer {
                 .take(40)
                 .for_each(|term| self.editor.add_operand(term));
             self.entered.extend(compared.reach.functions.iter().cloned());
-            self.corpus.entry(key).or_default().push(CorpusEntry {
+            let entry = Rc::new(CorpusEntry {
                 call: call.clone(),
                 size: call.size(),
                 is_on_the_edit: !compared.reach.statements.is_empty(),
                 is_valid: endings[OLD] == CallEnding::Returned,
                 through: compared.reach.functions.clone(),
             });
+            for &statement in compared.reach.statements.iter().filter(|_| may_count) {
+                self.by_statement.entry(statement).or_default().push(entry.clone());
+            }
+            self.corpus.entry(key).or_default().push(entry);
         }
         let Some(difference) = compared.difference.clone() else { return };
         if difference.set_apart.is_none() {
@@ -241,8 +261,8 @@ impl Explorer {
 }
 
 /// The best of a few: on the edit, valid and small.
-fn choose<'e>(entries: &'e [CorpusEntry], random: &mut SeededRng) -> &'e CorpusEntry {
-    let drawn = (0..=random.below(3)).map(|_| &entries[random.below(entries.len())]);
+fn choose<'e>(entries: &'e [Rc<CorpusEntry>], random: &mut SeededRng) -> &'e CorpusEntry {
+    let drawn = (0..=random.below(4)).map(|_| &entries[random.below(entries.len())]);
     let best = drawn.min_by_key(|entry| (!entry.is_on_the_edit, !entry.is_valid, entry.size / 40));
     best.expect("there is a draw")
 }

@@ -18,7 +18,8 @@ use runsayer_edits::CallEditor;
 use runsayer_execute::change::BehaviourChange;
 use runsayer_execute::diff::{ChangeGroup, Diff};
 use runsayer_execute::search::{
-    self, CarvedCalls, FoundExample, NEW, NewTests, SearchFindings, SearchLanguage, with_drivers,
+    self, CarvedCalls, FoundExample, NEW, NamedModules, NewTests, SearchFindings, SearchLanguage,
+    with_drivers,
 };
 use runsayer_execute::side_store::VersionRuns;
 use runsayer_execute::{PreparedBase, RecordingPlan};
@@ -85,7 +86,16 @@ impl PatchSearch<'_> {
         };
         let is_plain = self.plan.inputs.is_none() && self.plan.setup.capture.split.is_none();
         let language = patch.first_file().and_then(search::language_of);
-        if let Some((name, language)) = language.filter(|_| is_plain && !self.budget.is_zero()) {
+        let wants_calls = is_plain && !self.budget.is_zero();
+        if let (None, Some(function), true) =
+            (language, findings.changed_functions.first(), wants_calls)
+        {
+            let function = words(function).next_back().unwrap_or_default();
+            findings.obstacle = Some(format!(
+                "compiled code is searched only near the calls that are recorded; \
+                 try --each {function}"
+            ));
+        } else if let Some((name, language)) = language.filter(|_| wants_calls) {
             findings.language = name.into();
             match self.search(&patch, language, &mut reach, &mut findings) {
                 Ok(groups) => add_examples(diff, &findings, groups),
@@ -202,20 +212,17 @@ impl PatchSearch<'_> {
             return Ok(Vec::new());
         }
         let mut editor = CallEditor::new(self.grouping.seed, functions.clone(), patch.literals());
-        let mut modules =
-            BTreeSet::from_iter(patch.units[NEW].iter().map(|unit| unit.qualifier.clone()));
         let mut named = BTreeSet::new();
         for own in &calls {
             editor.add_call(&own.call);
             own.call.each_term(&mut |term| named.extend(module_of(term)));
         }
         named.extend(functions.values().filter_map(|own| module_of(own.on.as_ref()?)));
-        modules = named
-            .into_iter()
-            .filter(|module| {
-                modules.iter().any(|own| format!(".{own}").contains(&format!(".{module}.")))
-            })
-            .collect();
+        let (own, libraries) = named.into_iter().partition(|module| {
+            let has_it = |own: &str| format!(".{own}").contains(&format!(".{module}."));
+            patch.units[NEW].iter().any(|unit| has_it(&unit.qualifier))
+        });
+        let modules = NamedModules { own, libraries };
 
         with_drivers((language, self.base), &setups, (&launch, &modules), observer, |drivers| {
             let comparer = &mut CallComparer::new(drivers, patch, &functions);
@@ -265,10 +272,12 @@ impl PatchSearch<'_> {
                 }
                 findings.examples.insert(name, example);
             }
-            let noise = comparer
-                .noise
-                .iter()
-                .map(|(function, expression)| format!("`{expression}` of {function}"));
+            // One varying field shows in many places, so each function gives only its shortest.
+            let mut noise = Vec::from_iter(&comparer.noise);
+            noise.sort_by_key(|(function, expression)| (function, expression.len()));
+            noise.dedup_by_key(|(function, _)| function.clone());
+            let noise =
+                noise.iter().map(|(function, expression)| format!("`{expression}` of {function}"));
             findings.flaky = flaky.into_iter().chain(noise).collect();
             findings.stopped = std::mem::take(&mut comparer.drivers.stopped);
             reach.statements.extend(&comparer.reached);

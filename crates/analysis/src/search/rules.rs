@@ -7,7 +7,7 @@ use runsayer_edits::call_reductions;
 use runsayer_execute::RecordingPlan;
 use runsayer_execute::diff::ChangeGroup;
 use runsayer_execute::search::{CallPace, NEW, OLD, store_traces};
-use runsayer_job::{Error, Observer};
+use runsayer_job::{Error, Observer, SilentObserver};
 use runsayer_trace::Capture;
 use runsayer_trace::call_outcome::CallEnding;
 
@@ -19,7 +19,11 @@ const NEIGHBOURS: usize = 400;
 const FROM_THE_CORPUS: usize = 100;
 const MOST_OF_A_KIND: usize = 120;
 /// A rule is shown if at least this share of the calls that it holds in differ.
-const LEAST_PRECISION: f64 = 0.75;
+const LEAST_PRECISION: f64 = 0.85;
+/// And if it holds in this share of those that differ. A narrower one is about the example's values.
+const LEAST_COVERAGE: f64 = 0.75;
+/// It would only say again that the call ends in an error.
+const RESTATING_FAMILY: &str = "^raise$";
 /// Neighbours of one call have much in common by chance, and a longer rule is made of that.
 const MOST_CONDITIONS: usize = 2;
 
@@ -56,12 +60,16 @@ pub(super) fn rule_for(
         store_traces(recorded, (&comparer.drivers.units[side], traces), &path, observer)
     });
     let (old, new, wanted) = (old?, new?, BTreeSet::from_iter(changed.iter().map(String::as_str)));
-    let groups =
-        diff_groups::find(&new.store, new.recorded.runs.clone(), &old, &wanted, options, observer)?;
+    let hints = &options.hints.also_ignoring(RESTATING_FAMILY);
+    let (options, runs) = (&GroupingOptions { hints, ..*options }, new.recorded.runs.clone());
+    // Its warnings would be about the pattern that was added here.
+    let silent = &SilentObserver::default();
+    let groups = diff_groups::find(&new.store, runs, &old, &wanted, options, silent)?;
     let is_good = |group: &ChangeGroup| {
         let precision = group.runs.len() as f64 / (group.runs.len() + group.unchanged.len()) as f64;
         group.runs.contains(&changed[0])
             && precision >= LEAST_PRECISION
+            && group.runs.len() as f64 >= LEAST_COVERAGE * changed.len() as f64
             && group.when.len() <= MOST_CONDITIONS
     };
     Ok(groups.into_iter().find(is_good).map(|group| ChangeGroup {

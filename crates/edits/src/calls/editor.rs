@@ -281,6 +281,11 @@ impl CallEditor {
                     None => return self.edit_same_type(term, place),
                 }
             }
+            // `> 10` and `>= 11` differ only between two integers.
+            10 if matches!(term, Term::Integer(_)) && self.random.bool() => {
+                let known: f64 = self.scalars.literals.number(&mut self.random)?.parse().ok()?;
+                self.marked(Term::Float(format!("{:?}", known + 0.5)), place)
+            }
             _ => return self.edit_same_type(term, place),
         };
         Some(())
@@ -359,8 +364,14 @@ impl CallEditor {
 
     fn edit_object(&mut self, made: &mut MadeObject) -> Option<()> {
         let share_of_steps = if made.then.is_empty() { 1 } else { 3 };
-        if self.random.u8(..5) >= share_of_steps || made.classes.is_empty() {
+        if self.random.u8(..5) >= share_of_steps {
             return self.edit_call(&mut made.call);
+        }
+        if made.classes.is_empty() {
+            return match self.random.choice(0..made.then.len()) {
+                Some(at) => self.edit_step(&mut made.then[at]),
+                None => self.edit_call(&mut made.call),
+            };
         }
         let step = self.step_for(&made.classes).filter(|step| step.form != StepForm::Get)?;
         if made.then.len() >= MOST_STEPS {

@@ -64,7 +64,13 @@ impl CodeLiterals {
         if let Some(pattern) = random.choice(&self.patterns).filter(|_| random.u8(..3) == 0) {
             let mut text = String::new();
             sample(pattern, &mut text, random);
-            return Some(text);
+            // An edit of a pattern is seldom about all of it, and the call has the rest already.
+            let cut = random.choice(tokens(&text)).filter(|_| random.u8(..3) == 0);
+            return Some(match cut {
+                Some(token) if random.bool() => text[token.start..].into(),
+                Some(token) => text[..token.end].into(),
+                None => text,
+            });
         }
         if random.u8(..3) > 0 { edited.or(around) } else { around.or(edited) }.cloned()
     }

@@ -10,4 +10,4 @@ mod types;
 
 pub use editor::CallEditor;
 pub use literals::CodeLiterals;
-pub use shrinking::call_reductions;
+pub use shrinking::{call_reductions, earlier_calls};

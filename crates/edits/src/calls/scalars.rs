@@ -99,6 +99,7 @@ impl ScalarEditor {
             Some(literal) => literal,
             None => (*random.choice(&ODD_TEXTS)?).to_owned(),
         };
+        let piece = if random.u8(..10) == 0 { escaped(&piece, random)? } else { piece };
         let span = random.choice(tokens(text)).unwrap_or(0..0);
         let (before, token, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
         let new = match random.u8(..32) {
@@ -126,4 +127,15 @@ impl ScalarEditor {
         };
         (new.len() <= LONGEST_TEXT.max(text.len())).then_some(new)
     }
+}
+
+/// One of its characters as a URL, a page or a string literal would have it.
+fn escaped(text: &str, random: &mut Rng) -> Option<String> {
+    let code = u32::from(random.choice(Vec::from_iter(text.chars()))?);
+    Some(match random.u8(..5) {
+        0 | 1 => format!("%{code:02X}"),
+        2 => format!("&#{code};"),
+        3 => format!("\\x{code:02x}"),
+        _ => format!("\\u{code:04x}"),
+    })
 }

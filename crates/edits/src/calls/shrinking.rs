@@ -12,20 +12,27 @@ const LARGE: usize = 12;
 /// Each is smaller than the call, the smallest first.
 pub fn call_reductions(call: &CallTerm) -> Vec<CallTerm> {
     let mut smaller = of_call(call);
-    // An earlier call may show it already.
-    call.each_term(&mut |term| {
-        let Term::Made(made) = term else { return };
-        smaller.push(made.call.clone());
-        for (at, step) in made.then.iter().enumerate() {
-            let earlier = MadeObject { then: made.then[..at].to_vec(), ..(**made).clone() };
-            smaller.push(CallTerm { on: Term::Made(Box::new(earlier)), step: step.clone() });
-        }
-    });
+    smaller.extend(earlier_calls(call));
     let size = call.size();
     smaller.retain(|own| own.size() < size);
     smaller.sort_by_cached_key(CallTerm::size);
     smaller.dedup();
     smaller
+}
+
+/// Those that make its receiver and arguments.
+pub fn earlier_calls(call: &CallTerm) -> Vec<CallTerm> {
+    let mut calls = Vec::new();
+    call.each_term(&mut |term| {
+        let Term::Made(made) = term else { return };
+        calls.push(made.call.clone());
+        for (at, step) in made.then.iter().enumerate() {
+            let earlier = MadeObject { then: made.then[..at].to_vec(), ..(**made).clone() };
+            calls.push(CallTerm { on: Term::Made(Box::new(earlier)), step: step.clone() });
+        }
+    });
+    calls.sort_by_cached_key(CallTerm::size);
+    calls
 }
 
 fn of_call(call: &CallTerm) -> Vec<CallTerm> {

@@ -1,10 +1,12 @@
 //! Makes some runs of one version again, confined. Nothing is stored.
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use runsayer_job::{Error, Observer};
 use runsayer_record::Recorded;
+use runsayer_record::search::TestSelection;
 use runsayer_store::{Entry, RunId, Store};
 use runsayer_trace::{Behaviour, Digest, Exit, Split};
 
@@ -22,6 +24,8 @@ pub struct RepeatedVersion<'v> {
     made_by: Option<(RecordingPlan, &'v VersionRuns)>,
     /// Paths that it may print, each with the one that the other version would.
     paths: &'v [[PathBuf; 2]],
+    /// Some test did not do the same without the others.
+    needs_all_tests: Cell<bool>,
 }
 
 /// What became of one more attempt at some runs.
@@ -39,7 +43,7 @@ impl<'v> RepeatedVersion<'v> {
         plan.setup.is_reusable = false;
         // A program that ended by itself may wait for ever for something that confinement hides.
         plan.setup.timeout.get_or_insert(3 * plan.made_at.elapsed() + TIMEOUT_FOR_AN_INPUT);
-        Self { store: &version.store, made_by: Some((plan, version)), paths: &[] }
+        Self { made_by: Some((plan, version)), ..Self::only_stored(&version.store) }
     }
 
     pub fn of_base(base: &'v PreparedBase, version: &'v VersionRuns) -> Self {
@@ -48,7 +52,7 @@ impl<'v> RepeatedVersion<'v> {
 
     /// For runs of code that has since been edited.
     pub fn only_stored(store: &'v Store) -> Self {
-        Self { store, made_by: None, paths: &[] }
+        Self { store, made_by: None, paths: &[], needs_all_tests: Cell::new(false) }
     }
 
     pub(super) fn can_repeat(&self) -> bool {
@@ -79,12 +83,36 @@ impl<'v> RepeatedVersion<'v> {
         runs: &[RunId],
         observer: &dyn Observer,
     ) -> Result<RepeatRound, Error> {
-        let mut round = RepeatRound::default();
         let Some((plan, version)) = self.made_by.as_ref().filter(|_| !runs.is_empty()) else {
-            return Ok(round);
+            return Ok(RepeatRound::default());
         };
         // Pairing may have given them other names than their program does.
         let entries = self.store.entries_of(runs)?;
+        if entries.iter().all(Entry::is_test) && !self.needs_all_tests.get() {
+            let (mut plan, tests) = (plan.clone(), entries.iter().map(|test| test.case().into()));
+            let _selection = TestSelection::apply(&mut plan.setup, &Vec::from_iter(tests))?;
+            let round = self.make((&plan, version), &entries, observer)?;
+            // A test that depends on an earlier one would otherwise pass for a flaky one.
+            let mut are_alike = true;
+            for test in &entries {
+                let (first, again) = (self.behaviour(test)?, round.behaviours.get(&test.id));
+                are_alike &= again.is_some_and(|own| !plan.setup.comparison.differ(&first, own));
+            }
+            if are_alike {
+                return Ok(round);
+            }
+            self.needs_all_tests.set(true);
+        }
+        self.make((plan, version), &entries, observer)
+    }
+
+    fn make(
+        &self,
+        (plan, version): (&RecordingPlan, &VersionRuns),
+        entries: &[Entry],
+        observer: &dyn Observer,
+    ) -> Result<RepeatRound, Error> {
+        let mut round = RepeatRound::default();
         let by_name: HashMap<_, _> =
             entries.iter().map(|entry| (entry.name.as_str(), entry)).collect();
         let mut receive = |recorded| match recorded {

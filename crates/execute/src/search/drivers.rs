@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use runsayer_job::{Error, Observer};
 use runsayer_record::search::driver_setup;
 use runsayer_record::{
-    Case, DriverRequest, Recorded, RecordingSetup, SearchLanguage, record_on_demand,
+    Case, DriverRequest, NamedModules, Recorded, RecordingSetup, SearchLanguage, record_on_demand,
     record_unchecked,
 };
 use runsayer_trace::call_outcome::{CallEnding, CallOutcome};
@@ -67,7 +67,7 @@ pub struct CallDrivers<'d> {
 pub fn with_drivers<T>(
     (language, base): (&dyn SearchLanguage, &PreparedBase),
     setups: &[RecordingSetup; 2],
-    (launch, modules): (&[String], &BTreeSet<String>),
+    (launch, modules): (&[String], &NamedModules),
     observer: &dyn Observer,
     work: impl FnOnce(&mut CallDrivers) -> Result<T, Error>,
 ) -> Result<T, Error> {

@@ -13,7 +13,7 @@ pub use input_drivers::{InputDrivers, InputProgram, with_input_drivers};
 pub use input_tests::{InputTest, InputTests, TestedProgram};
 pub use new_tests::NewTests;
 pub use open_inputs::{adopt_open_input, keep_open_inputs};
-pub use runsayer_record::SearchLanguage;
 pub use runsayer_record::search::{
     CarvedCall, CarvedCalls, carve, code_and_tests, language_of, tracing_only,
 };
+pub use runsayer_record::{NamedModules, SearchLanguage};

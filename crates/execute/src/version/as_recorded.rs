@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
 use runsayer_job::Error;
-use runsayer_record::{Program, is_installed};
+use runsayer_record::{CodeVariable, Program, code_variable, is_installed};
 use runsayer_store::{RecordingId, Store};
 use runsayer_trace::Digest;
 use tempfile::TempDir;
@@ -78,6 +78,12 @@ impl RecordedVersion {
         paths.push([tree.clone(), root.to_owned()]);
         let setup = &mut plan.setup;
         setup.sources.iter_mut().chain([&mut setup.folder]).for_each(|path| *path = moved(path));
+        for (name, ours) in env::vars_os() {
+            if let Some(CodeVariable::SearchPath) = name.to_str().and_then(code_variable) {
+                let theirs = env::join_paths(env::split_paths(&ours).map(|path| moved(&path)));
+                setup.environment.extend(theirs.map(|theirs| (name, theirs)));
+            }
+        }
         if let Program::Command(words) = &mut setup.program {
             let is_code = |word: &&mut OsString| files.contains_key(Path::new(word));
             words.iter_mut().filter(is_code).for_each(|word| *word = moved(word.as_ref()).into());

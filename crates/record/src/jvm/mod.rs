@@ -14,7 +14,7 @@ mod launch;
 mod packages;
 mod recompiler;
 mod recorded_call;
-mod search;
+pub(crate) mod search;
 mod source_finder;
 mod source_index;
 mod traced_classes;

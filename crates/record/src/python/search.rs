@@ -29,7 +29,8 @@ impl SearchLanguage for PythonSearch {
             .launch
             .split_first()
             .map_or(("python3", &[][..]), |(python, path)| (python, path));
-        let settings = literal(&(path, request.modules, request.moment));
+        let settings =
+            literal(&(path, &request.modules.own, &request.modules.libraries, request.moment));
         let loader = format!(
             "from _runsayer_call import searching\nsearcher = searching.Searcher(*{settings})\n"
         );
@@ -42,7 +43,8 @@ impl SearchLanguage for PythonSearch {
     }
 
     fn driver_input(&self, call: &CallTerm) -> String {
-        literal(&CallSource::of(call).text(""))
+        let CallSource { imports, statements, expression, .. } = &CallSource::of(call);
+        literal(&Vec::from_iter(imports.iter().chain(statements).chain([expression])))
     }
 
     fn source(&self, call: &CallTerm, outcome: &CallOutcome) -> String {

@@ -222,3 +222,19 @@ fn the_jars_that_two_class_paths_differ_in_are_traced() {
                 --inputs app/cases -- java -cp classes:tax-1.1.jar Main";
     project.run(diff).exited(1).printed("Tax.java:4").printed("were traced: tax 1.0 → 1.1.");
 }
+
+#[test]
+#[ignore = "needs Python packages; run scripts/test"]
+fn a_test_that_breaks_only_after_another_is_not_taken_for_flaky() {
+    let project = Project::empty();
+    project.write("shop.py", "sold = []\ndef sell():\n    sold.append(1)\n    return 3\n");
+    let tests = "import shop\n\
+        def test_first():\n    shop.sell()\n\
+        def test_second():\n    assert shop.sell() == 3\n";
+    project.write("test_shop.py", tests);
+    project.commit();
+    project.edit("shop.py", "return 3", "return 2 + len(sold)");
+    let pytest = "python3 -m pytest -q -p no:cacheprovider --rootdir .";
+    let diff = project.run(&format!("diff --json --base HEAD -- {pytest}")).exited(1).json();
+    assert_eq!(diff["changed"], json!(["test_shop.py::test_second"]));
+}

@@ -81,6 +81,29 @@ fn a_refactoring_of_private_code_and_state_raises_no_alarm() {
 
 #[test]
 #[ignore = "needs Python packages; run scripts/test"]
+fn a_field_that_a_test_assigns_to_is_part_of_the_call() {
+    let project = edited(&[("return sum(", "return getattr(self, 'fee', 0) + sum(")]);
+    project.edit(
+        "tests/test_cart.py",
+        "    cart.add(\"b\")",
+        "    cart.add(\"b\")\n    cart.fee = 0",
+    );
+    project.commit();
+    project.edit(CART, "getattr(self, 'fee', 0)", "abs(getattr(self, 'fee', 0))");
+    project.run(&format!("{DIFF} {PYTEST}")).exited(1).printed("cart.fee = -");
+}
+
+#[test]
+#[ignore = "needs Python packages; run scripts/test"]
+fn what_a_constructor_does_otherwise_is_shown_once_and_by_itself() {
+    let project = edited(&[("self.name = name", "self.name = name.strip()")]);
+    let examples = &searched(&project, 1)["examples"];
+    assert_eq!(examples.as_array().unwrap().len(), 1, "{examples}");
+    assert_eq!(examples[0]["function"], "shop.cart.Cart.__init__");
+}
+
+#[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_field_that_varies_hides_no_change_beside_it() {
     let search = searched(&edited(&[("qty + 1)", "abs(qty) + 1)")]), 1);
     assert!(

@@ -85,6 +85,28 @@ fn changes_that_the_tests_miss_are_found_and_become_tests_that_tell_the_versions
 
 #[test]
 #[ignore = "needs a JDK; run scripts/test"]
+fn a_change_in_a_constructor_or_a_lambda_is_found() {
+    let project = committed_shop();
+    let class = "package shop; public class Tag {\n private final String text;\n\
+        public Tag(String text) {\n this.text = text.trim();\n }\n\
+        public String getText() { return text; }\n\
+        public static long longOnes(java.util.List<String> all) {\n\
+        return all.stream().filter(own -> own.length() > 3).count();\n } }";
+    project.write("src/main/java/shop/Tag.java", class);
+    let test =
+        "public void labels() { new Tag(\"a\"); Tag.longOnes(Arrays.asList(\"a\", \"coffee\"));";
+    project.edit(TESTS, "public void labels() {", test);
+    project.commit();
+    project.edit("src/main/java/shop/Tag.java", "text.trim()", "text");
+    project.edit("src/main/java/shop/Tag.java", "> 3", ">= 3");
+    diff(&project, "oldest", UNTIL_FOUND, &junit_4("oldest", "CartTest"))
+        .exited(1)
+        .printed("new Tag(\"")
+        .printed("`Tag.longOnes` returns something else");
+}
+
+#[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_refactoring_of_fields_private_methods_and_classes_raises_no_alarm() {
     let project = committed_shop();
     project.edit(CART, "lines = new ArrayList<>()", "lines = new java.util.LinkedList<>()");

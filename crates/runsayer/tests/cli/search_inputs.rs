@@ -248,3 +248,21 @@ fn the_old_program_may_come_from_git_and_without_it_there_is_no_search() {
     project.ok("check-fix --search 1").printed("were tried too");
     project.ok("check-fix --search 5 --base HEAD").printed("does not behave as it was recorded");
 }
+
+#[test]
+#[ignore = "slow; run scripts/test"]
+fn the_old_program_is_searched_though_an_absolute_search_path_leads_to_the_new() {
+    let project = shop();
+    std::fs::remove_file(project.path("shop.py")).unwrap();
+    project.write("library/shop.py", SHOP);
+    let run =
+        |words: &str| Ran::of(project.command(words).env("PYTHONPATH", project.path("library")));
+    run(&format!("record --source library {COMMAND}")).exited(0);
+    project.write(
+        "labels.csv",
+        "1.json,pass\n3.json,pass\n7.json,pass\n12.json,pass\n55.json,fail\n80.json,fail\n",
+    );
+    project.ok("label --from labels.csv");
+    project.edit("library/shop.py", "-= 5", "-= 7");
+    run("check-fix --search 1").printed("were tried too");
+}

@@ -16,7 +16,7 @@ from contextlib import suppress
 from types import CodeType, FrameType
 from typing import Any
 
-from _runsayer import documented, session, terms
+from _runsayer import documented, local_code, session, terms
 from _runsayer.public_names import Member, PublicNames, is_private, place_of
 
 FOLDER = os.environ["RUNSAYER_CARVE"]
@@ -29,6 +29,7 @@ MOST_AS_MATERIAL = 2
 MOST_REMEMBERED = 20_000
 # Of the functions that name a changed one.
 MOST_UNRUN = 30
+NOT_OF_TESTS = (*terms.LIBRARIES, "<", os.path.dirname(__file__))
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
@@ -61,6 +62,8 @@ class Carver(threading.local):
             if event == "call":
                 if self.names.qualifier(frame.f_code.co_filename) is not None:
                     self.enter(frame)
+                elif not frame.f_code.co_filename.startswith(NOT_OF_TESTS):
+                    self.writer.set_fields |= local_code.fields_set_by(frame.f_code)
             elif event == "return" and self.stack and self.stack[-1].frame is frame:
                 self.leave(result)
         except Exception:  # An object that resists being looked at must not end the test.
@@ -152,6 +155,7 @@ class Carver(threading.local):
         if name in self.request["tests"]:
             self.left = MOST_IN_A_TEST
             self.counts.clear()
+            self.writer.set_fields.clear()
             if len(self.writer.recipes) + len(self.writer.constructed) > MOST_REMEMBERED // 2:
                 self.writer = terms.TermWriter(self.names)
             self.start()

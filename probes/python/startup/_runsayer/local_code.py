@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
+import dis
 import functools
 import linecache
 import sys
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 LONGEST = 2000
@@ -17,6 +18,23 @@ def definitions(file: str) -> list[Any]:
     tree = ast.parse("".join(linecache.getlines(file)))
     kinds = (ast.Lambda, ast.FunctionDef, ast.ClassDef)
     return [node for node in ast.walk(tree) if isinstance(node, kinds)]
+
+
+@functools.cache
+def fields_set_by(code: CodeType) -> set[str]:
+    """The public ones, of other objects than its own."""
+    steps = list(dis.get_instructions(code))
+
+    def is_on_self(step: dis.Instruction) -> bool:
+        # A newer interpreter loads two variables in one step.
+        loaded = step.argval if isinstance(step.argval, tuple) else (step.argval,)
+        return "self" in loaded[-1:]
+
+    return {
+        step.argval
+        for before, step in zip(steps, steps[1:])
+        if step.opname == "STORE_ATTR" and step.argval[0] != "_" and not is_on_self(before)
+    }
 
 
 def source_of(value: Any) -> tuple[str, dict[str, object]] | None:

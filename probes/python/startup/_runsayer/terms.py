@@ -14,6 +14,7 @@ import sys
 import sysconfig
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -72,6 +73,8 @@ class TermWriter:
         # Likewise: the constructor and its arguments, of those that the project made for itself.
         self.constructed: dict[int, tuple[object, Member, dict[str, object]]] = {}
         self.used: dict[str, Member] = {}
+        # The names of the fields that the current test assigns to.
+        self.set_fields: set[str] = set()
         self.parts = self.depth = 0
 
     def remember(self, value: object, by: dict[str, object]) -> None:
@@ -144,9 +147,21 @@ class TermWriter:
         try:
             if self.parts > MOST_PARTS or self.depth > DEEPEST:
                 raise NoTerm
-            return self.literal(value) if type(value) in LITERALS else self.other(value)
+            if type(value) in LITERALS:
+                return self.literal(value)
+            return self.with_set_fields(self.other(value), value)
         finally:
             self.depth -= 1
+
+    def with_set_fields(self, term: Term, value: object) -> Term:
+        """No call shows that a test has assigned to a plain field."""
+        fields = getattr(value, "__dict__", {}) if self.set_fields and "made" in term else {}
+        for name in sorted(self.set_fields.intersection(fields)):
+            with suppress(NoTerm):
+                setting = step("set", name, [argument(name, self.term(fields[name]))])
+                if setting not in term["made"]["then"]:
+                    term = {"made": {**term["made"], "then": [*term["made"]["then"], setting]}}
+        return term
 
     def literal(self, value: Any) -> Term:
         kind = type(value)

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use runsayer_record::{java_literal, package_of_test};
 use runsayer_trace::Exit;
 use serde_json::Value;
 
@@ -66,9 +67,11 @@ pub(super) fn test_file(
         );
     }
     let (head, helpers, package) = match &program.entry {
-        EntryPoint::Command(_) => {
-            (COMMAND_HEAD, format!("    {COMMAND_HELPERS}"), package_of(file))
-        }
+        EntryPoint::Command(_) => (
+            COMMAND_HEAD,
+            format!("    {COMMAND_HELPERS}"),
+            Some(package_of_test(file)).filter(|own| !own.is_empty()),
+        ),
         // The method may be visible only in its own package.
         EntryPoint::Function { module, .. } => (
             CALL_HEAD,
@@ -82,12 +85,6 @@ pub(super) fn test_file(
         let package = package.unwrap_or_default();
         format!("{package}{head}\n/** Inputs that show a fault or a change. */\nclass {class} {{\n{helpers}{bodies}}}\n")
     })
-}
-
-/// The folders below `java`, as in `src/test/java/shop`.
-fn package_of(file: &Path) -> Option<String> {
-    let (_, below) = file.parent()?.to_str()?.rsplit_once("/java/")?;
-    Some(below.replace('/', "."))
 }
 
 fn lines_of(
@@ -199,26 +196,10 @@ fn literal(value: &Value) -> Option<String> {
     })
 }
 
-/// The compiler reads `\u000a` as the end of a line, so the lower codes are written in octal.
 fn text(text: &str) -> String {
-    let escaped = text.encode_utf16().map(|code| match code {
-        0x0a => "\\n".to_owned(),
-        0x22 | 0x5c => format!("\\{}", code as u8 as char),
-        0x20..0x7f => (code as u8 as char).to_string(),
-        ..0x100 => format!("\\{code:03o}"),
-        _ => format!("\\u{code:04x}"),
-    });
-    format!("\"{}\"", String::from_iter(escaped))
+    java_literal(text, '"')
 }
 
 fn bytes(bytes: &[u8]) -> String {
     text(&String::from_iter(bytes.iter().copied().map(char::from)))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn no_text_can_end_its_literal() {
-        assert_eq!(super::text("\"\\u0022\r\né😀"), r#""\"\\u0022\015\n\351\ud83d\ude00""#);
-    }
 }

@@ -408,6 +408,11 @@ mod tests {
     use super::*;
 
     #[test]
+    fn no_text_can_end_its_literal() {
+        assert_eq!(quoted("\"\\u0022\r\né😀", '"'), r#""\"\\u0022\r\n\u00e9\ud83d\ude00""#);
+    }
+
+    #[test]
     fn a_literal_takes_the_type_of_its_parameter_or_does_not_fit() {
         let text = |own: &str| Term::Text(own.into());
         let cases = [

@@ -30,7 +30,7 @@ struct JUnitWriter {
 
 pub fn test_file(tests: &[ExampleTest], file: &Path) -> String {
     let file = &path::absolute(file).unwrap_or_else(|_| file.to_owned());
-    let (package, class) = (package_of(file), file.file_stem().unwrap_or_default().display());
+    let (package, class) = (package_of_test(file), file.file_stem().unwrap_or_default().display());
     let (imports, assertions) = Default::default();
     let mut writer = JUnitWriter { is_jupiter: has_jupiter(file), imports, assertions };
     writer.imports.name(&format!("{package}.{class}"));
@@ -215,7 +215,7 @@ fn method_name(title: &str) -> String {
 }
 
 /// The folders below the last `java`, or else below the last folder of tests or of sources.
-fn package_of(file: &Path) -> String {
+pub fn package_of_test(file: &Path) -> String {
     let below = |names: &[&str]| {
         let root = file.ancestors().find(|folder| is_named(folder, names))?;
         file.parent()?.strip_prefix(root).ok()
@@ -268,7 +268,7 @@ mod tests {
         let cases =
             [("src/test/java/com/test/shop", "com.test.shop"), ("test/shop", "shop"), ("", "")];
         for (below, package) in cases {
-            assert_eq!(package_of(&top.join(below).join("FoundTest.java")), package);
+            assert_eq!(package_of_test(&top.join(below).join("FoundTest.java")), package);
         }
     }
 }

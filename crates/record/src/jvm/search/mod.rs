@@ -4,6 +4,9 @@ mod call_source;
 mod junit;
 mod types;
 
+pub use call_source::quoted;
+pub use junit::package_of_test;
+
 use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
