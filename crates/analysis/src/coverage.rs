@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use runsayer_learn::CodeIndex;
 use runsayer_oracle::{BadOracle, Doubt, ObservedRun};
-use runsayer_trace::{Digest, Exit, Outcome, Run, SiteKind, SiteRef};
+use runsayer_trace::{Digest, Exit, Outcome, Run, SiteKind, SiteRef, Verdict};
 use serde::{Deserialize, Serialize};
+
+use crate::vouching::MOST_UNVOUCHED;
 
 /// The share of a run's coverage points that may be ones that no labelled run reached.
 const MOST_UNLABELLED: f64 = 0.33;
@@ -21,6 +23,8 @@ pub struct KnownCoverage {
     labelled: BTreeSet<CoveragePoint>,
     /// Those that only unlabelled runs reached.
     unlabelled: BTreeSet<CoveragePoint>,
+    /// The labelled ones that no passing run reached. An earlier release's oracle does not say.
+    only_failing: Option<BTreeSet<CoveragePoint>>,
 }
 
 /// How a run differs from the familiar ones.
@@ -31,6 +35,8 @@ pub enum Unfamiliarity {
     Unreached(CoveragePoint),
     /// No labelled run reached it, nor many of the run's others.
     Unlabelled(CoveragePoint),
+    /// No run with a passing label reached it, which matters only to a pass.
+    Unvouched(CoveragePoint),
 }
 
 impl CoveragePoint {
@@ -67,26 +73,36 @@ pub(crate) fn ending(exit: Exit) -> String {
 }
 
 impl KnownCoverage {
-    /// From how the labelled runs ended, what they reached, and what all the pool's runs reached.
+    /// From how the labelled runs ended, what the failing and the passing ones reached, and what all the pool's runs reached.
     pub fn new(
         exits: impl IntoIterator<Item = Exit>,
-        labelled: impl IntoIterator<Item = CoveragePoint>,
+        [failing, passing]: [BTreeSet<CoveragePoint>; 2],
         pool: impl IntoIterator<Item = CoveragePoint>,
     ) -> Self {
-        let labelled: BTreeSet<_> = labelled.into_iter().collect();
+        let (labelled, only_failing) = (&failing | &passing, Some(&failing - &passing));
         let unlabelled = pool.into_iter().filter(|point| !labelled.contains(point)).collect();
-        Self { endings: exits.into_iter().map(ending).collect(), labelled, unlabelled }
+        Self {
+            endings: exits.into_iter().map(ending).collect(),
+            labelled,
+            unlabelled,
+            only_failing,
+        }
     }
 
-    pub fn unfamiliarity(&self, exit: Exit, points: &[CoveragePoint]) -> Option<Unfamiliarity> {
-        self.unfamiliarity_beside(0, exit, points)
+    /// `verdict` is the one that the rules would give.
+    pub fn unfamiliarity(
+        &self,
+        ending: (Exit, Option<Verdict>),
+        points: &[CoveragePoint],
+    ) -> Option<Unfamiliarity> {
+        self.unfamiliarity_beside(0, ending, points)
     }
 
     /// The run has so many more points in `changed` code, which may have led it anywhere.
     fn unfamiliarity_beside(
         &self,
         changed: usize,
-        exit: Exit,
+        (exit, verdict): (Exit, Option<Verdict>),
         others: &[CoveragePoint],
     ) -> Option<Unfamiliarity> {
         if !self.endings.contains(&ending(exit)) {
@@ -98,11 +114,21 @@ impl KnownCoverage {
             return Some(Unfamiliarity::Unreached(unreached));
         }
         let are_many = new.len() as f64 > MOST_UNLABELLED * (others.len() + changed) as f64;
-        new.first().filter(|_| are_many).map(|&&first| Unfamiliarity::Unlabelled(first))
+        if let (true, Some(&&first)) = (are_many, new.first()) {
+            return Some(Unfamiliarity::Unlabelled(first));
+        }
+        let only_failing = self
+            .only_failing
+            .as_ref()
+            .filter(|_| verdict == Some(Verdict::Pass) && changed == 0)?;
+        let of_failing = others.iter().filter(|point| only_failing.contains(point));
+        let unvouched = Vec::from_iter(new.into_iter().chain(of_failing));
+        let are_many = unvouched.len() as f64 > MOST_UNVOUCHED * others.len() as f64;
+        are_many.then(|| Unfamiliarity::Unvouched(*unvouched[0]))
     }
 
     /// In a run through changed code, new ways are to be expected: any there, and a few elsewhere.
-    pub(crate) fn doubt(&self, observed: &ObservedRun) -> Option<Doubt> {
+    pub(crate) fn doubt(&self, observed: &ObservedRun, verdict: Option<Verdict>) -> Option<Doubt> {
         let ObservedRun { run, mapping, .. } = *observed;
         let (exit, code) = (run.behaviour.exit, &mapping.code);
         let counts =
@@ -119,10 +145,13 @@ impl KnownCoverage {
             };
             Some(format!("{what} ({}:{})", unit.path, site.line))
         };
-        let how = match self.unfamiliarity_beside(changed.len(), exit, &points)? {
+        let how = match self.unfamiliarity_beside(changed.len(), (exit, verdict), &points)? {
             Unfamiliarity::Ending => format!("it ended {}, and no labelled run did", ending(exit)),
             Unfamiliarity::Unreached(point) => {
                 format!("{}, as in no run that the oracle has met", in_words(point)?)
+            }
+            Unfamiliarity::Unvouched(point) => {
+                format!("{}, as in no run with a passing label", in_words(point)?)
             }
             Unfamiliarity::Unlabelled(point) => {
                 let example = in_words(point)?;
@@ -139,17 +168,26 @@ pub(crate) struct CoverageEntry {
     endings: BTreeSet<String>,
     labelled: Vec<String>,
     unlabelled: Vec<String>,
+    only_failing: Option<Vec<String>>,
 }
 
 impl CoverageEntry {
-    pub fn new(KnownCoverage { endings, labelled, unlabelled }: &KnownCoverage) -> Self {
-        let (labelled, unlabelled) = (write_points(labelled), write_points(unlabelled));
-        Self { endings: endings.clone(), labelled, unlabelled }
+    pub fn new(known: &KnownCoverage) -> Self {
+        Self {
+            endings: known.endings.clone(),
+            labelled: write_points(&known.labelled),
+            unlabelled: write_points(&known.unlabelled),
+            only_failing: known.only_failing.as_ref().map(write_points),
+        }
     }
 
     pub fn read(self) -> Result<KnownCoverage, BadOracle> {
-        let (labelled, unlabelled) = (read_points(&self.labelled)?, read_points(&self.unlabelled)?);
-        Ok(KnownCoverage { endings: self.endings, labelled, unlabelled })
+        Ok(KnownCoverage {
+            endings: self.endings,
+            labelled: read_points(&self.labelled)?,
+            unlabelled: read_points(&self.unlabelled)?,
+            only_failing: self.only_failing.as_deref().map(read_points).transpose()?,
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use runsayer_job::each_run::{each_run, recordings};
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_learn::Literal;
 use runsayer_oracle::{Calibration, CodeMapping, Condition, Doubt, Judgement, Oracle, Ruling};
-use runsayer_store::{Entry, Recording, Store};
+use runsayer_store::{Entry, Label, Mark, Recording, Store};
 use runsayer_trace::{Run, Verdict};
 
 use crate::Hints;
@@ -109,10 +109,15 @@ pub fn with_labels(
     let (endings, mut judged) = (UnusualEndings::new(store, &entries)?, Vec::new());
     for (entry, mut judgement) in entries.into_iter().zip(judgements) {
         let label = match entry.label.current() {
-            Some(own) => own.mark.verdict(),
-            None => runs::label_of_same(store, &names, (&entry, store), |_| true)?
-                .and_then(|label| label.mark.verdict()),
+            Some(own) => Some(own.clone()),
+            None => runs::label_of_same(store, &names, (&entry, store), |_| true)?,
         };
+        // Against all the other labels, one that may be wrong does not turn a failure into a pass.
+        let is_outweighed = |label: &Label| {
+            (label.origin.is_fallible() && label.mark == Mark::Pass)
+                && judgement.ruling == Ruling::Sure(Verdict::Fail)
+        };
+        let label = label.filter(|own| !is_outweighed(own)).and_then(|own| own.mark.verdict());
         let is_open = label != Some(Verdict::Pass);
         let mut new_crash = (is_open && entry.exit.is_crash()).then(|| "failed".to_owned());
         if let Some(kind) = is_open.then(|| endings.kind_of(&entry)).flatten() {

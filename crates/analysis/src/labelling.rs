@@ -1,9 +1,11 @@
 //! How far a store's labels have got, and which run to ask about next.
 
+use std::collections::HashMap;
+
 use runsayer_job::{Error, Warning, runs};
 use runsayer_learn::{
-    ConfusionMatrix, LabelQuestion, LabellingProgress, LabellingState, QuestionReason, RowLabel,
-    SiteValues,
+    ConfusionMatrix, LabelKind, LabelQuestion, LabellingProgress, LabellingState, NarrowedRuns,
+    QuestionReason, RowLabel, SiteValues,
 };
 use runsayer_store::{Entry, Origin, Store};
 use runsayer_trace::{Behaviour, Output, Split, Verdict};
@@ -32,6 +34,10 @@ pub struct LabelAssessment {
     pub doubted: Vec<Entry>,
     /// How many runs could still be labelled.
     pub open: usize,
+    /// How many labels a model gave, and how many of those the rules go against.
+    pub model_labels: [usize; 2],
+    pub narrowed: Option<NarrowedRuns>,
+    pub withholds_passes: bool,
 }
 
 impl LabelAssessment {
@@ -39,6 +45,11 @@ impl LabelAssessment {
     pub fn weakness(&self) -> Option<Warning> {
         let expectation = format!("its rules expect an F1 of only {:.2}", self.expected_f1);
         let cause = match self.expected_f1 {
+            _ if self.narrowed.is_some() => {
+                "its rules find where failures are, but not which of those runs fail; label more, \
+                 and point at what is wrong with `label --at`"
+                    .to_owned()
+            }
             _ if self.state == LabellingState::Unexplained => {
                 "no rule explains the labels; check them, that --source covers the faulty code, \
                  and that --ignore does not hide it"
@@ -70,11 +81,18 @@ impl LabelAssessment {
         let has_rules = matches!(progress.state, LabellingState::Learning | LabellingState::Enough);
         let doubted =
             progress.doubted.iter().filter(|_| has_rules).map(|label| &pool.entries[label.row]);
-        // A mutant's label is measured, so it is no mistake.
+        // A mutant's label is measured, and nobody gave an inferred one.
         let doubted = doubted.filter(|entry| {
-            entry.label.current().is_none_or(|label| label.origin != Origin::Mutant)
+            let origin = entry.label.current().map(|label| label.origin);
+            !matches!(origin, Some(Origin::Mutant | Origin::Inferred))
         });
+        let of_model = |labels: &[RowLabel]| {
+            labels.iter().filter(|label| label.kind == LabelKind::Fallible).count()
+        };
         Self {
+            model_labels: [of_model(&pool.labels), of_model(&progress.doubted)],
+            narrowed: progress.narrowed,
+            withholds_passes: progress.withholds_passes,
             state: progress.state,
             is_tested: progress.is_tested,
             foreseen: progress.foreseen(usize::MAX),
@@ -106,9 +124,11 @@ pub struct LabelForecast {
 
 impl LearningHistory {
     pub fn new(pool: &RunPool, progress: &LabellingProgress, replays: &ReplayCache) -> Self {
-        let first = pool.labels.len() - progress.predictions.len() + 1;
-        let forecast = |(number, (label, p_fail)): (usize, &(RowLabel, f64))| LabelForecast {
-            number,
+        let numbers = HashMap::<_, _>::from_iter(pool.labels.iter().map(|own| own.row).zip(1..));
+        let first = progress.predictions.first().map(|(label, _)| numbers[&label.row]);
+        let first = first.unwrap_or(pool.labels.len() + 1);
+        let forecast = |(label, p_fail): &(RowLabel, f64)| LabelForecast {
+            number: numbers[&label.row],
             run: pool.entries[label.row].name.clone(),
             verdict: label.verdict,
             p_fail: *p_fail,
@@ -117,7 +137,7 @@ impl LearningHistory {
         // One-sided labels settle nothing, however sure the rules sound.
         let is_two_sided = progress.state != LabellingState::OneSided;
         let decided = replays.decided().filter(|&(count, _)| is_two_sided && count + 1 >= first);
-        let forecasts = (first..).zip(&progress.predictions).step_by(every).map(forecast);
+        let forecasts = progress.predictions.iter().step_by(every).map(forecast);
         Self { forecasts: forecasts.collect(), decided: decided.collect() }
     }
 }

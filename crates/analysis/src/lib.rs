@@ -6,8 +6,10 @@
 //! - Each of the [`learners`] is a [`learner::Learner`]. [`training`] runs one on a store, and a
 //!   [`simulation`] on runs in memory.
 //! - [`oracle`] loads what they wrote, [`judge`] applies it, and [`verdicts`] decides a check.
+//! - An [`audit`] samples the runs that passed, and [`pointing`] infers labels from a wrong line.
 //! - [`catalog`], [`evidence`] and [`curves`] are the parts that both pages show.
 
+pub mod audit;
 pub mod catalog;
 pub mod coverage;
 pub mod curves;
@@ -23,6 +25,7 @@ pub mod learner;
 pub mod learners;
 pub mod mixed;
 pub mod oracle;
+pub mod pointing;
 pub mod pool;
 pub mod search;
 pub mod simulation;
@@ -31,5 +34,6 @@ pub mod telling_values;
 pub mod training;
 pub mod triage;
 pub mod verdicts;
+mod vouching;
 
 pub use hints::Hints;

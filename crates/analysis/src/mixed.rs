@@ -262,7 +262,7 @@ fn rule(sample: &TestSample, chosen: fn(RunFacts) -> RunFacts) -> Option<Describ
     sample.with(Verdict::Pass).next()?;
     let space = CandidateSpace::new(&sample.matrix(chosen), &Vec::from_iter(0..sample.runs.len()));
     let labels =
-        sample.verdicts.iter().enumerate().map(|(row, &verdict)| RowLabel { row, verdict });
+        sample.verdicts.iter().enumerate().map(|(row, &verdict)| RowLabel::reliable(row, verdict));
     let best = RulePosterior::new(&space, &Vec::from_iter(labels), 0).rules().0.swap_remove(0);
     let [failing, passing] =
         [Verdict::Fail, Verdict::Pass].map(|verdict| sample.with(verdict).count() as f64);

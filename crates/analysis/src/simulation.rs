@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 
 use runsayer_job::Observer;
 use runsayer_learn::{
-    CandidateSpace, FactMatrix, LabellingProgress, LabellingState, RowLabel, RulePosterior,
-    RunFacts, RunPrediction, RunPreference,
+    CandidateSpace, FactMatrix, LabellingProgress, RowLabel, RulePosterior, RunFacts,
+    RunPrediction, RunPreference,
 };
 use runsayer_neural::{CallSequence, NetworkSettings};
 use runsayer_trace::{Exit, Run, Units, Verdict};
 
 use crate::coverage::CoveragePoint;
 use crate::pool::ReplayCache;
+use crate::vouching::hides_too_many;
 
 /// All that an evaluation keeps of a labelled run.
 pub struct EvaluationRun {
@@ -113,9 +114,12 @@ impl<'s> SimulatedReview<'s> {
     }
 
     /// What `status` would say of the labels.
-    pub fn state(&mut self, labels: &[RowLabel]) -> LabellingState {
-        let replayed = self.replays.of(self.space(), labels, self.seed);
-        LabellingProgress::new(self.posterior(labels), labels, &replayed).state
+    pub fn progress(&mut self, labels: &[RowLabel]) -> LabellingProgress {
+        let (split, replayed) = (self.split, self.replays.of(self.space(), labels, self.seed));
+        let posterior = self.posterior(labels);
+        let points_of = |row| split.pool_run(row).coverage.clone();
+        let withholds = hides_too_many(posterior.p_fail(), labels, points_of);
+        LabellingProgress::new(posterior, labels, &replayed, withholds)
     }
 }
 

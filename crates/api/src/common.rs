@@ -71,6 +71,9 @@ pub struct LabelSource {
     pub by: Option<String>,
     /// Its note.
     pub note: Option<String>,
+    /// The lines or JSON pointers of the output that it says are wrong.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub at: Vec<String>,
 }
 
 /// A run with its input and output.

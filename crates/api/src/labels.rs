@@ -51,8 +51,9 @@ pub struct NextRow {
     pub output: String,
     /// How it ended, such as `exit 0`.
     pub ended: String,
-    /// The probability that it fails.
-    pub p_fail: f64,
+    /// With `--guess`, the probability that it fails.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub p_fail: Option<f64>,
 }
 
 /// What `review` did.
@@ -92,6 +93,8 @@ pub struct LabelsDocument {
     pub overruled: usize,
     /// The number of rows or runs that got no verdict.
     pub left_out: usize,
+    /// The number of generated runs whose labels follow from the places that these point at.
+    pub inferred: usize,
 }
 
 /// What `label --export` wrote.
@@ -112,7 +115,7 @@ pub struct LabelExportDocument {
 pub struct StatusDocument {
     /// The number of runs.
     pub runs: usize,
-    /// How many of them are labelled as failing or passing.
+    /// How many of them were labelled as failing or passing. Inferred labels do not count.
     pub labels: usize,
     /// How many have each label.
     #[serde(flatten)]
@@ -120,6 +123,25 @@ pub struct StatusDocument {
     /// Whether that is enough.
     #[serde(flatten)]
     pub progress: LabelProgress,
+    /// The number of labels that follow from those which point.
+    pub inferred: usize,
+    /// Null until a run of an audit has a label.
+    pub audit: Option<AuditSummary>,
+}
+
+/// What a random sample says of the runs that were judged `pass`.
+#[derive(Serialize, JsonSchema)]
+pub struct AuditSummary {
+    /// The number of runs without a label that were judged `pass` when the audit began.
+    pub passed: usize,
+    /// How many of them were drawn and labelled.
+    pub labels: usize,
+    /// How many of those fail.
+    pub failing: usize,
+    /// How many of those were skipped. The bound takes it that they fail.
+    pub skipped: usize,
+    /// The share of the passed runs that fail is at most this, with 95% confidence.
+    pub failing_at_most: f64,
 }
 
 /// What `refine` generated, labelled and learned.

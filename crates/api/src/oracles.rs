@@ -68,6 +68,9 @@ pub struct LabelProgress {
     pub expected_f1: f64,
     /// The runs whose labels most rules go against.
     pub doubted: Vec<String>,
+    /// The share of a model's labels that most rules go against, if a model gave any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model_error_rate: Option<f64>,
 }
 
 /// Predictions against labels.

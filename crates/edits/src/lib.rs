@@ -6,6 +6,7 @@
 mod calls;
 mod dictionary;
 mod editor;
+mod items;
 mod json;
 mod shrinking;
 mod spans;
@@ -16,6 +17,7 @@ mod text;
 
 pub use calls::{CallEditor, CodeLiterals, call_reductions, earlier_calls};
 pub use editor::{EditedInput, InputEditor};
+pub use items::ItemList;
 pub use shrinking::reductions;
 pub use spans::FixedParts;
 pub use splice::{Splice, edit_distance};

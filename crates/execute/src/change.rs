@@ -82,10 +82,11 @@ impl BehaviourChange {
     }
 }
 
-/// A test that passes has not approved of what it printed, and a row without hashes names no
-/// behaviour.
+/// A test that passes has not approved of what it printed, a row without hashes names no
+/// behaviour, and a model may be the author of the change.
 pub(crate) fn can_approve(label: &Label) -> bool {
-    label.origin != Origin::Framework && (label.origin != Origin::File || label.mark == Mark::Fail)
+    let can_only_reject = label.origin == Origin::File || label.origin.is_fallible();
+    label.origin != Origin::Framework && (!can_only_reject || label.mark == Mark::Fail)
 }
 
 /// Whether a run broke down, so that its being the same on both sides shows little. A program that

@@ -9,11 +9,20 @@ use crate::{Error, NameList, Observer, Warning, runs};
 pub struct LabelRemarks {
     pub by: Option<String>,
     pub note: Option<String>,
+    /// Whoever gives the label says that they are a model.
+    pub is_of_a_model: bool,
 }
 
 impl LabelRemarks {
     pub fn label(&self, subject: LabelSubject, mark: Mark, origin: Origin) -> Label {
-        Label { by: self.by.clone(), note: self.note.clone(), ..Label::new(subject, mark, origin) }
+        let label = Label::new(subject, mark, self.origin(origin));
+        Label { by: self.by.clone(), note: self.note.clone(), ..label }
+    }
+
+    /// That of a label which would otherwise have this origin.
+    pub fn origin(&self, usual: Origin) -> Origin {
+        let is_own = matches!(usual, Origin::Person | Origin::File);
+        if self.is_of_a_model && is_own { Origin::Model } else { usual }
     }
 }
 
@@ -29,6 +38,8 @@ pub struct LabelCounts {
     pub overruled: usize,
     /// The rows or runs that got no verdict.
     pub left_out: usize,
+    /// Further labels, of generated runs, that follow from the places that these point at.
+    pub inferred: usize,
 }
 
 pub fn save(
@@ -55,6 +66,7 @@ pub fn save(
         stale: stale.len(),
         overruled: overruled.len(),
         left_out,
+        inferred: 0,
     };
     NameList(stale).warn(observer, |runs| Warning::StaleLabels { runs });
     NameList(overruled).warn(observer, |runs| Warning::LabelsOverruled { runs });

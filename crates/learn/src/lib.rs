@@ -17,6 +17,7 @@ mod metrics;
 mod random;
 mod rules;
 mod run_facts;
+mod sampling;
 mod separators;
 mod site_values;
 mod space;
@@ -33,13 +34,14 @@ pub use families::UserFact;
 pub use invariants::{AllowedValues, Invariant, InvariantSet, InvariantViolations};
 pub use literal::{Cut, Literal};
 pub use matrix::FactMatrix;
-pub use metrics::{ClassifierMetrics, ConfusionMatrix, RowLabel, RunPrediction};
+pub use metrics::{ClassifierMetrics, ConfusionMatrix, LabelKind, RowLabel, RunPrediction};
 pub use random::SeededRng;
 pub use rules::{
-    LabelQuestion, LabellingProgress, LabellingState, QuestionReason, RuleEnsemble, RulePosterior,
-    WeightedRule,
+    LabelQuestion, LabellingProgress, LabellingState, NarrowedRuns, QuestionReason, RuleEnsemble,
+    RulePosterior, WeightedRule,
 };
 pub use run_facts::{FactSelection, RunFacts, describe, describe_each};
+pub use sampling::most_failing;
 pub use separators::{SeparatingLiteral, separators};
 pub use site_values::{SiteObservation, SiteValues};
 pub use space::{CandidateSpace, EncodedRow, PriorKind, RowEncoder, SiteWeight, SiteWeights};

@@ -10,6 +10,23 @@ const CALIBRATION_BINS: usize = 10;
 pub struct RowLabel {
     pub row: usize,
     pub verdict: Verdict,
+    pub kind: LabelKind,
+}
+
+/// How far a label can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LabelKind {
+    Reliable,
+    /// Its labeller errs at a rate that is not known.
+    Fallible,
+    /// It follows from another label, and so is no test of the rules.
+    Inferred,
+}
+
+impl RowLabel {
+    pub fn reliable(row: usize, verdict: Verdict) -> Self {
+        Self { row, verdict, kind: LabelKind::Reliable }
+    }
 }
 
 /// How many runs fail, and how many pass.

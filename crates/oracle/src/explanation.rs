@@ -61,6 +61,12 @@ pub struct PoolCounts {
     pub passing: u32,
     /// False when no rule explains the labels better than chance does.
     pub explained: bool,
+    /// They explain nothing, but the first holds in every failing run, and in few others.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub narrowed: bool,
+    /// Too many failures may be among the runs that they would pass, so they pass none.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub withholds_passes: bool,
 }
 
 /// A line that may hold the fault.

@@ -74,6 +74,8 @@ pub enum Doubt {
     NothingLearned,
     #[error("{how}")]
     Unfamiliar { how: String },
+    #[error("it lacks the known bug, but too few labels vouch for such runs; label more")]
+    Unvouched,
     #[error("plausible rules disagree about it")]
     RulesDisagree,
     #[error("the network puts it near the threshold")]
@@ -96,6 +98,7 @@ impl Doubt {
             Self::CommandNotRun { .. } => "command-not-run",
             Self::NothingLearned => "nothing-learned",
             Self::Unfamiliar { .. } => "unfamiliar",
+            Self::Unvouched => "unvouched",
             Self::RulesDisagree => "rules-disagree",
             Self::NearThreshold => "near-threshold",
             Self::NewCrash { .. } => "new-crash",

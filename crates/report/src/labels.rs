@@ -2,15 +2,17 @@
 
 use std::path::Path;
 
+use runsayer_analysis::audit::AuditBound;
 use runsayer_analysis::labelling::{LabelAssessment, SuggestedRun};
+use runsayer_analysis::pointing::Inference;
 use runsayer_api as api;
 use runsayer_job::labels::LabelCounts;
-use runsayer_learn::{ConfusionMatrix, LabellingState, QuestionReason};
-use runsayer_store::Entry;
+use runsayer_learn::{ConfusionMatrix, LabellingState, NarrowedRuns, QuestionReason};
+use runsayer_store::{Entry, Origin};
 use runsayer_trace::Verdict;
 use runsayer_workflow::status::{NextStep, StoreStatus};
 
-use crate::{escape, excerpt, question, runs, words};
+use crate::{conditions, escape, excerpt, question, runs, words};
 
 const MOST_DOUBTED: usize = 5;
 
@@ -18,8 +20,17 @@ pub fn one_text(entry: &Entry) -> String {
     format!("{}: {}\n", escape::line(&entry.name), words::effective_label(&entry.label))
 }
 
+pub fn inference_text(inference: &Inference) -> String {
+    match inference {
+        Ok(count) => {
+            format!("Inferred {} for inputs with fewer items.\n", words::count(*count, "label"))
+        }
+        Err(cause) => format!("No further label follows, since {}.\n", escape::line(cause)),
+    }
+}
+
 pub fn many_text(labelled: &LabelCounts, tool: &str) -> String {
-    let LabelCounts { pass, fail, skip, stale, overruled, left_out } = *labelled;
+    let LabelCounts { pass, fail, skip, stale, overruled, left_out, inferred } = *labelled;
     let mut text = format!("Labelled {}", words::count(pass + fail + skip, "run"));
     let marks = words::tally([(pass, "pass"), (fail, "fail"), (skip, "skipped")]);
     if !marks.is_empty() {
@@ -31,6 +42,9 @@ pub fn many_text(labelled: &LabelCounts, tool: &str) -> String {
         text += &format!(" ({others})");
     }
     text += ".\n";
+    if inferred > 0 {
+        text += &inference_text(&Ok(inferred));
+    }
     if pass > 0 && fail > 0 {
         text += &format!("Next: {tool} status\n");
     }
@@ -38,23 +52,24 @@ pub fn many_text(labelled: &LabelCounts, tool: &str) -> String {
 }
 
 pub fn many_json(labelled: &LabelCounts) -> api::LabelsDocument {
-    let LabelCounts { pass, fail, skip, stale, overruled, left_out } = *labelled;
+    let LabelCounts { pass, fail, skip, stale, overruled, left_out, inferred } = *labelled;
     let labelled = pass + fail + skip;
-    api::LabelsDocument { labelled, pass, fail, skip, stale, overruled, left_out }
+    api::LabelsDocument { labelled, pass, fail, skip, stale, overruled, left_out, inferred }
 }
 
 pub fn export_text(count: usize, path: &Path) -> String {
     format!("Exported {} to {}.\n", words::count(count, "label"), escape::path(path))
 }
 
-pub fn next_json(suggestions: &[SuggestedRun]) -> Vec<api::NextRow> {
+/// The oracle's guess could sway a model that reads this, so it must be asked for.
+pub fn next_json(suggestions: &[SuggestedRun], with_guess: bool) -> Vec<api::NextRow> {
     let row = |suggestion: &SuggestedRun| api::NextRow {
         run: suggestion.entry.name.clone(),
-        why: why(suggestion),
+        why: if with_guess { why(suggestion) } else { question::why(suggestion.reason).into() },
         input: words::lossy(&suggestion.input),
         output: suggestion.behaviour.output().text().into(),
         ended: words::exit(suggestion.entry.exit),
-        p_fail: suggestion.p_fail,
+        p_fail: with_guess.then_some(suggestion.p_fail),
     };
     suggestions.iter().map(row).collect()
 }
@@ -81,6 +96,7 @@ fn why(suggestion: &SuggestedRun) -> String {
         QuestionReason::Crashed => {
             "no failing run is known yet, and this one did not end normally".into()
         }
+        QuestionReason::Audited => "it was drawn at random from the runs that passed".into(),
         QuestionReason::Disputed => {
             format!("plausible rules disagree about it: its chance of failing is {percent:.0}%")
         }
@@ -91,15 +107,37 @@ fn why(suggestion: &SuggestedRun) -> String {
     }
 }
 
-pub fn status_json(StoreStatus { entries, assessment, .. }: &StoreStatus) -> api::StatusDocument {
-    let count = |verdict| entries.iter().filter(|entry| entry.verdict() == Some(verdict)).count();
+pub fn status_json(status: &StoreStatus) -> api::StatusDocument {
+    let StoreStatus { entries, assessment, audit, .. } = status;
+    let is_inferred =
+        |entry: &&Entry| entry.label.current().is_some_and(|own| own.origin == Origin::Inferred);
+    let (inferred, given): (Vec<_>, Vec<_>) = entries.iter().partition(is_inferred);
+    let count = |verdict| given.iter().filter(|entry| entry.verdict() == Some(verdict)).count();
     let (failing, passing) = (count(Verdict::Fail), count(Verdict::Pass));
+    let summary = |AuditBound { population, labels, failing, skipped, failing_at_most }| {
+        api::AuditSummary { passed: population, labels, failing, skipped, failing_at_most }
+    };
     api::StatusDocument {
         runs: entries.len(),
         labels: failing + passing,
         counts: api::FailingAndPassing { failing, passing },
         progress: assessment_json(assessment),
+        inferred: inferred.len(),
+        audit: audit.map(summary),
     }
+}
+
+pub fn audit_text(bound: &AuditBound) -> String {
+    let AuditBound { population, labels, failing, skipped, failing_at_most } = *bound;
+    let found = words::tally([(failing, "failed"), (skipped, "skipped, which may fail")]);
+    format!(
+        "Audit: at most {:.1}% of the {} that had passed fail (95% confidence). Of {} drawn at \
+         random, {}.\n",
+        (failing_at_most * 1000.0).ceil() / 10.0,
+        words::count(population, "run"),
+        words::grouped(labels),
+        if found.is_empty() { "none failed" } else { &found },
+    )
 }
 
 pub(crate) fn assessment_json(assessment: &LabelAssessment) -> api::LabelProgress {
@@ -109,6 +147,12 @@ pub(crate) fn assessment_json(assessment: &LabelAssessment) -> api::LabelProgres
         predicted: confusion_json(assessment.foreseen),
         expected_f1: assessment.expected_f1,
         doubted: assessment.doubted.iter().map(|entry| entry.name.clone()).collect(),
+        model_error_rate: match assessment.model_labels {
+            [given @ (1..), doubted] if assessment.has_rules() => {
+                Some(doubted as f64 / given as f64)
+            }
+            _ => None,
+        },
     }
 }
 
@@ -127,7 +171,7 @@ pub(crate) fn state_name(state: LabellingState) -> &'static str {
 }
 
 pub fn status_text(status: &StoreStatus, tool: &str) -> String {
-    let StoreStatus { entries, assessment, next_step } = status;
+    let StoreStatus { entries, assessment, next_step, audit, trigger } = status;
     if entries.is_empty() {
         return "The store has no run, so record some tests or inputs.\n".to_owned();
     }
@@ -140,7 +184,11 @@ pub fn status_text(status: &StoreStatus, tool: &str) -> String {
         NextStep::Record => "No run is left to label, so record more tests or inputs.".to_owned(),
     };
     let (runs, labels) = (words::count(entries.len(), "run"), runs::label_tally(entries));
-    format!("{runs}: {labels}.\n{}\n{advice}\n", assessment_text(assessment))
+    let mut text = format!("{runs}: {labels}.\n{}", assessment_text(assessment));
+    let trigger = trigger.iter().map(|own| conditions::rule_line(&[vec![own.clone()]]));
+    text.extend(trigger.map(|own| format!("Those are the runs where {}.\n", escape::line(&own))));
+    text.extend(audit.iter().map(audit_text));
+    format!("{text}\n{advice}\n")
 }
 
 pub(crate) fn assessment_text(assessment: &LabelAssessment) -> String {
@@ -162,11 +210,17 @@ pub(crate) fn assessment_text(assessment: &LabelAssessment) -> String {
         LabellingState::OneSided => {
             "Learning needs a failing label and a passing one.\n".to_owned()
         }
-        LabellingState::Unexplained => {
-            "Nothing was learned: no rule explains the labels better than \
-                               chance does, so every verdict is unsure.\n"
-                .to_owned()
-        }
+        LabellingState::Unexplained => match assessment.narrowed {
+            Some(NarrowedRuns { runs, failing, passing, .. }) => format!(
+                "No rule tells just which runs fail, so every verdict is unsure. But {} hold all \
+                 known failures, and {failing} of the {} labelled ones among them fail.\n",
+                words::count(runs, "run"),
+                failing + passing
+            ),
+            None => "Nothing was learned: no rule explains the labels better than chance does, so \
+                     every verdict is unsure.\n"
+                .to_owned(),
+        },
         LabellingState::Learning if !is_tested => {
             "There are not enough labels: testing the rules takes \
                                           two failing and two passing ones.\n"
@@ -180,6 +234,16 @@ pub(crate) fn assessment_text(assessment: &LabelAssessment) -> String {
         }
         LabellingState::Enough => format!("There are enough labels: {expectation}.\n"),
     };
+    if assessment.withholds_passes && assessment.has_rules() {
+        text +=
+            "No run is judged passing yet, since a further bug could be among too many of them.\n";
+    }
+    if let ([given @ (1..), wrong], true) = (assessment.model_labels, assessment.has_rules()) {
+        text += &format!(
+            "The rules go against {wrong} of a model's {}.\n",
+            words::count(given, "label")
+        );
+    }
     text.extend(doubted.iter().take(MOST_DOUBTED).map(doubt_text));
     let left_out = doubted.len().saturating_sub(MOST_DOUBTED);
     text + &words::and_more("", left_out, "--json lists them all.")

@@ -51,6 +51,7 @@ pub(crate) fn why(reason: QuestionReason) -> &'static str {
     match reason {
         QuestionReason::Exploring => "Asked because it does most that no passing run did.",
         QuestionReason::Crashed => "Asked because it did not end normally.",
+        QuestionReason::Audited => "Asked because it was drawn at random for the audit.",
         QuestionReason::Disputed => "Asked because plausible rules disagree about it.",
         QuestionReason::Unfamiliar => "Asked because its label would put the rules to the test.",
     }

@@ -27,6 +27,7 @@ pub fn turn(turn: &ReviewTurn, (rows, columns): (usize, usize)) -> String {
         let rule = escape::clipped(&conditions::rule_line(terms), LONGEST_RULE);
         text += &format!("Rule so far, failing {covered} of {runs} runs: {rule}\n");
     }
+    text.extend(turn.audit.iter().map(labels::audit_text));
     text.extend(assessment.doubted.first().map(labels::doubt_text));
     let rows = rows.saturating_sub(excerpt::height(&Vec::from_iter(text.lines()), columns.max(1)));
     text.extend(question.iter().map(|run| self::question(run, (rows, columns))));

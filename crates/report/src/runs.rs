@@ -38,7 +38,8 @@ pub fn row(entry: &Entry) -> api::RunRow {
 }
 
 pub(crate) fn label_source(label: &Label) -> api::LabelSource {
-    api::LabelSource { origin: label.origin.name(), by: label.by.clone(), note: label.note.clone() }
+    let (by, note) = (label.by.clone(), label.note.clone());
+    api::LabelSource { origin: label.origin.name(), by, note, at: label.own_places().to_vec() }
 }
 
 /// An old run's ending must not pass for today's.

@@ -58,12 +58,17 @@ pub fn exit(exit: Exit) -> String {
 pub fn label(label: &Label) -> String {
     let origin = match (&label.by, label.origin) {
         (Some(by), Origin::Person) => escape::clipped(by, 60),
+        (Some(by), Origin::Inferred) => format!("inferred from {}", escape::clipped(by, 60)),
         (Some(by), origin) => format!("{}: {}", origin.name(), escape::clipped(by, 60)),
         (None, origin) => origin.name().to_owned(),
     };
     let note = label.note.as_deref().filter(|note| !note.is_empty());
     let note = note.map(|note| format!(": {}", escape::clipped(note, 200))).unwrap_or_default();
-    format!("{} ({origin}){note}", label.mark.name())
+    let at = match label.own_places() {
+        [] => String::new(),
+        places => format!(" at {}", escape::clipped(&places.join(", "), 60)),
+    };
+    format!("{}{at} ({origin}){note}", label.mark.name())
 }
 
 /// A label as it stands now: current, stale or missing.

@@ -18,7 +18,7 @@ use rustix::fs::{Access, FallocateFlags};
 
 use crate::{Error, RecordingId, RunId, blob};
 
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const FILE: &str = "store.sqlite";
 const LOG_HEADER_BYTES: u64 = 32;
 const GITIGNORE: &str = ".gitignore";
@@ -151,11 +151,23 @@ impl Store {
 
     /// What was saved of the latest diff.
     pub fn latest_diff(&self) -> Result<Option<String>, Error> {
-        let query = self.db.query_row("SELECT diff FROM latest_diff", [], |row| row.get(0));
-        let unpack = |packed: Vec<u8>| {
-            blob::unpack(&packed).map_err(|cause| Error::damaged("the latest diff", cause))
-        };
-        query.optional()?.map(unpack).transpose()
+        self.packed_text("SELECT diff FROM latest_diff", "the latest diff")
+    }
+
+    /// What was saved of the latest audit.
+    pub fn audit(&self) -> Result<Option<String>, Error> {
+        self.packed_text("SELECT audit FROM audit", "the audit")
+    }
+
+    pub fn set_audit(&self, audit: &str) -> Result<(), Error> {
+        let insert = "INSERT OR REPLACE INTO audit VALUES (1, ?)";
+        self.write_durably(|| self.execute(insert, [blob::pack(audit)?]))
+    }
+
+    fn packed_text(&self, query: &str, what: &str) -> Result<Option<String>, Error> {
+        let unpack =
+            |packed: Vec<u8>| blob::unpack(&packed).map_err(|cause| Error::damaged(what, cause));
+        self.db.query_row(query, [], |row| row.get(0)).optional()?.map(unpack).transpose()
     }
 
     pub fn set_latest_diff(&self, diff: Option<&str>) -> Result<(), Error> {
@@ -222,9 +234,9 @@ impl Store {
         };
         if format > FORMAT {
             return Err(Error::TooNew { folder: folder.into(), found: format, known: FORMAT });
-        } else if format == 1 && store.upgrade().is_err() {
+        } else if (1..FORMAT).contains(&format) && store.upgrade().is_err() {
             // It is read-only, or its disk is full.
-            store.migrate_to_2(true)?;
+            store.migrate(format, true)?;
             store.db.pragma_update(None, "query_only", true)?;
         }
         Ok((store, format))
@@ -257,8 +269,8 @@ impl Store {
             if format < 1 {
                 self.db.execute_batch(include_str!("schema.sql"))?;
             }
-            if format < 2 {
-                self.migrate_to_2(false)?;
+            if format < FORMAT {
+                self.migrate(format, false)?;
                 self.db.pragma_update(None, "user_version", FORMAT)?;
             }
             Ok(())

@@ -46,6 +46,7 @@ impl Store {
             labels.drain(..=removal);
         }
         labels.retain(|label| label.subject != LabelSubject::ABSENCE && counts(label));
+        labels.retain(|label| label.origin != Origin::Inferred || self.has_its_source(label));
         labels.sort_by_key(|label| label.origin.rank());
         for label in labels.iter().rev() {
             if self.applies_in(label, entry, owner, is_alike)? {
@@ -53,6 +54,14 @@ impl Store {
             }
         }
         Ok(labels.pop().map_or(EffectiveLabel::Unlabelled, EffectiveLabel::Stale))
+    }
+
+    /// Whether the label that this one was inferred from is still the weightiest of its run.
+    fn has_its_source(&self, inferred: &Label) -> bool {
+        let history = self.history(inferred.by.as_deref().unwrap_or_default()).unwrap_or_default();
+        let in_force = history.rsplit(|label| label.mark == Mark::Removed).next();
+        let source = in_force.into_iter().flatten().max_by_key(|label| label.origin.rank());
+        source.is_some_and(|own| own.mark == Mark::Fail && own.places == inferred.places)
     }
 
     /// What was last said of a test's being no longer there.

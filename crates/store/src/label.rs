@@ -13,13 +13,26 @@ pub struct Label {
     /// The person, file or command that gave it.
     pub by: Option<String>,
     pub note: Option<String>,
+    /// The wrong parts of the output, as line numbers or JSON pointers. The rest is then right.
+    /// Those of an inferred label are its source's.
+    pub places: Vec<String>,
     /// Seconds since 1970 began.
     pub given: i64,
 }
 
 impl Label {
     pub fn new(subject: LabelSubject, mark: Mark, origin: Origin) -> Self {
-        Self { subject, mark, origin, by: None, note: None, given: blob::now() as i64 }
+        let (places, given) = (Vec::new(), blob::now() as i64);
+        Self { subject, mark, origin, by: None, note: None, places, given }
+    }
+
+    pub fn own_places(&self) -> &[String] {
+        if self.origin == Origin::Inferred { &[] } else { &self.places }
+    }
+
+    /// It counts only while the label of `run` points at these places.
+    pub fn inferred_from(self, run: &str, places: &[String]) -> Self {
+        Self { by: Some(run.to_owned()), places: places.to_vec(), ..self }
     }
 }
 
@@ -93,6 +106,10 @@ pub enum Origin {
     Framework,
     /// A comparison of a program that has a seeded fault with the original.
     Mutant,
+    /// A language model or an agent, which is wrong now and then.
+    Model,
+    /// It follows from a label that pointed at a part of another run's output.
+    Inferred,
 }
 
 impl Origin {
@@ -105,13 +122,20 @@ impl Origin {
             Self::Checker => "checker",
             Self::Framework => "framework",
             Self::Mutant => "mutant",
+            Self::Model => "model",
+            Self::Inferred => "inferred",
         }
     }
 
     pub fn named(name: &str) -> Option<Self> {
         use Origin::*;
-        let all = [Person, File, Reference, Checker, Framework, Mutant];
+        let all = [Person, File, Reference, Checker, Framework, Mutant, Model, Inferred];
         all.into_iter().find(|origin| origin.name() == name)
+    }
+
+    /// Whether its labels may well be wrong, and so approve nothing.
+    pub fn is_fallible(self) -> bool {
+        matches!(self, Self::Model | Self::Inferred)
     }
 
     pub(crate) fn is_a_persons(self) -> bool {
@@ -121,9 +145,11 @@ impl Origin {
     /// Of two labels for one behaviour, that of the higher rank counts, or else the later.
     pub(crate) fn rank(self) -> u8 {
         match self {
-            Self::Person | Self::File => 2,
-            Self::Reference | Self::Checker | Self::Mutant => 1,
-            Self::Framework => 0,
+            Self::Person | Self::File => 4,
+            Self::Reference | Self::Checker | Self::Mutant => 3,
+            Self::Framework => 2,
+            Self::Model => 1,
+            Self::Inferred => 0,
         }
     }
 }

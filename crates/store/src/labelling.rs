@@ -26,8 +26,8 @@ impl Store {
 
     /// Every label that the name was ever given, oldest first.
     pub fn history(&self, name: &str) -> Result<Vec<Label>, Error> {
-        let query = "SELECT run, input_digest, behaviour_digest, mark, origin, author, note, given \
-                     FROM labels WHERE name = ? ORDER BY id";
+        let query = "SELECT run, input_digest, behaviour_digest, mark, origin, author, note, given, \
+                     places FROM labels LEFT JOIN label_places ON label = id WHERE name = ? ORDER BY id";
         self.select(query, [name], |row| read_label(name, row).map(without_secrets))
     }
 
@@ -62,10 +62,15 @@ impl Store {
 
     pub(crate) fn insert_label(&self, name: &str, label: &Label) -> Result<(), Error> {
         let insert = "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        let Label { subject, mark, origin, by, note, given } = label;
+        let Label { subject, mark, origin, by, note, places, given } = label;
         let (run, mark, origin) = (subject.run.map(|run| run.0), mark.name(), origin.name());
         let [input, behaviour] = [subject.input, subject.behaviour].map(blob::from_digest);
-        self.execute(insert, params![name, run, input, behaviour, mark, origin, by, note, given])
+        self.execute(insert, params![name, run, input, behaviour, mark, origin, by, note, given])?;
+        if places.is_empty() {
+            return Ok(());
+        }
+        let places = serde_json::to_string(places).expect("they are texts");
+        self.execute("INSERT INTO label_places VALUES (last_insert_rowid(), ?)", [places])
     }
 }
 
@@ -81,14 +86,18 @@ fn repeats(label: &Label, last: &Label) -> bool {
     };
     key(label) == key(last)
         && label.by == last.by
+        && label.places == last.places
         && (label.note.is_none() || label.note == last.note)
 }
 
 fn read_label(name: &str, row: &Row) -> Result<Label, Error> {
     let (mark, origin): (String, String) = (row.get(3)?, row.get(4)?);
     let unknown =
-        |word| Error::damaged(format!("a label of {name:?}"), format!("it says {word:?}"));
+        |word: &str| Error::damaged(format!("a label of {name:?}"), format!("it says {word:?}"));
+    let places = row.get::<_, Option<String>>(8)?;
+    let places = places.map(|json| serde_json::from_str(&json).map_err(|_| unknown(&json)));
     Ok(Label {
+        places: places.transpose()?.unwrap_or_default(),
         subject: LabelSubject {
             run: row.get::<_, Option<i64>>(0)?.map(RunId),
             input: blob::to_digest(row.get(1)?),

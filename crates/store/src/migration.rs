@@ -7,6 +7,7 @@ use runsayer_trace::{Digest, Exit, Provenance, Repetition};
 use crate::{Error, RunId, Store, blob};
 
 const FORMAT_2: &str = include_str!("format_2.sql");
+const FORMAT_3: &str = include_str!("format_3.sql");
 
 struct OldRun {
     id: RunId,
@@ -16,10 +17,21 @@ struct OldRun {
 }
 
 impl Store {
-    /// With `is_temporary`, the file stays as it is, and only this connection sees format 2.
-    pub(crate) fn migrate_to_2(&self, is_temporary: bool) -> Result<(), Error> {
+    /// With `is_temporary`, the file stays as it is, and only this connection sees the new tables.
+    pub(crate) fn migrate(&self, from: u32, is_temporary: bool) -> Result<(), Error> {
         let create = if is_temporary { "CREATE TEMP TABLE" } else { "CREATE TABLE" };
-        self.db.execute_batch(&FORMAT_2.replace("CREATE TABLE", create))?;
+        let add_tables = |sql: &str| self.db.execute_batch(&sql.replace("CREATE TABLE", create));
+        if from < 2 {
+            add_tables(FORMAT_2)?;
+            self.add_provenances()?;
+        }
+        if from < 3 {
+            add_tables(FORMAT_3)?;
+        }
+        Ok(())
+    }
+
+    fn add_provenances(&self) -> Result<(), Error> {
         let query = "SELECT EXISTS (SELECT 1 FROM labels WHERE origin = 'mutant')";
         let has_mutants: bool = self.db.query_row(query, [], |row| row.get(0))?;
         let query = "SELECT id, name, input_digest, exit FROM runs ORDER BY id";

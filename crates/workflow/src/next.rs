@@ -1,6 +1,7 @@
 //! `next`: the unlabelled runs whose labels would teach most.
 
 use runsayer_analysis::Hints;
+use runsayer_analysis::audit::{Audit, AuditStart};
 use runsayer_analysis::labelling::SuggestedRun;
 use runsayer_analysis::pool::RunPool;
 use runsayer_analysis::telling_values::telling_values;
@@ -27,4 +28,15 @@ pub fn next(
         Ok(run)
     };
     pool.questions(&posterior, count).into_iter().map(suggestion).collect()
+}
+
+/// The next runs of the audit, which were drawn at random from those that were judged passing.
+pub fn next_of_audit(
+    start: AuditStart,
+    store: &Store,
+    count: usize,
+    learning: (&Hints, u64),
+    observer: &dyn Observer,
+) -> Result<Vec<SuggestedRun>, Error> {
+    Audit::open(start, store, learning, observer)?.questions(count, store)
 }

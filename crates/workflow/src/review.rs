@@ -2,16 +2,16 @@
 //! Every answer is saved at once.
 
 use runsayer_analysis::Hints;
+use runsayer_analysis::audit::{Audit, AuditBound};
 use runsayer_analysis::catalog::RunCatalog;
 use runsayer_analysis::evidence::RuleEvidence;
 use runsayer_analysis::labelling::{LabelAssessment, LearningHistory, SuggestedRun};
 use runsayer_analysis::learners::rules::from_pool;
-use runsayer_analysis::pool::{ReplayCache, RunPool, verdict_at};
+use runsayer_analysis::pool::{ReplayCache, RunPool, row_label, verdict_at};
 use runsayer_analysis::telling_values::telling_values;
 use runsayer_analysis::training::kept_oracle;
 use runsayer_job::runs::{self, RunDetails};
 use runsayer_job::{Error, NameList, Observer, Warning, WarningLog};
-use runsayer_learn::RowLabel;
 use runsayer_oracle::{Condition, Explanation};
 use runsayer_store::{EffectiveLabel, Entry, Label, Mark, Origin, Store};
 use runsayer_trace::Verdict;
@@ -32,6 +32,8 @@ pub struct ReviewSession<'r> {
     foreign_writes: i64,
     /// Why quitting would leave the store's oracle as it is.
     oracle_kept: Option<Warning>,
+    /// Whether it asks about the runs of the store's audit.
+    pub is_audit: bool,
 }
 
 /// Where the labels stand, and what to ask.
@@ -46,6 +48,7 @@ pub struct ReviewTurn {
     /// The terms of the best rule, and how many runs it calls failing.
     pub rule: Option<(Vec<Vec<Condition>>, usize)>,
     pub history: LearningHistory,
+    pub audit: Option<AuditBound>,
     /// By row of the pool.
     p_fail: Vec<f64>,
 }
@@ -93,6 +96,7 @@ impl<'r> ReviewSession<'r> {
             runs_version,
             foreign_writes,
             oracle_kept,
+            is_audit: false,
         })
     }
 
@@ -104,7 +108,8 @@ impl<'r> ReviewSession<'r> {
     /// Reads the runs anew, and goes on with the same session.
     pub fn reopen(&mut self, observer: &dyn Observer) -> Result<(), Error> {
         let fresh = Self::open(self.store, self.hints, self.seed, self.by.clone(), observer)?;
-        *self = Self { answered: std::mem::take(&mut self.answered), ..fresh };
+        *self =
+            Self { answered: std::mem::take(&mut self.answered), is_audit: self.is_audit, ..fresh };
         Ok(())
     }
 
@@ -127,7 +132,10 @@ impl<'r> ReviewSession<'r> {
         self.catch_up()?;
         let pool = &self.pool;
         let (posterior, progress) = pool.progress(self.seed, &mut self.replays);
-        let question = pool.questions(&posterior, 1).pop();
+        let audit = self.is_audit.then(|| Audit::of(self.store, &self.store.entries()?));
+        let audit = audit.transpose()?.flatten();
+        let audited = audit.as_ref().map(|audit| audit.questions(1, self.store)).transpose()?;
+        let question = (!self.is_audit).then(|| pool.questions(&posterior, 1).pop()).flatten();
         let question = question.map(|question| {
             let values = telling_values(question, &posterior, pool, self.hints, self.store)?;
             Ok::<_, Error>(SuggestedRun {
@@ -144,7 +152,8 @@ impl<'r> ReviewSession<'r> {
             Ok::<_, Error>((terms.collect(), best.covered as usize))
         });
         Ok(ReviewTurn {
-            question: question.transpose()?,
+            question: question.transpose()?.or(audited.and_then(|mut runs| runs.pop())),
+            audit: audit.and_then(|audit| audit.bound()),
             runs: pool.entries.len(),
             failing: pool.labelled(Verdict::Fail).len(),
             passing: pool.labelled(Verdict::Pass).len(),
@@ -222,7 +231,7 @@ impl<'r> ReviewSession<'r> {
             answers.remove(at);
             self.replays.forget_past(at);
         }
-        answers.extend(entry.verdict().map(|verdict| RowLabel { row, verdict }));
+        answers.extend(row_label(row, entry));
         Ok(())
     }
 }

@@ -1,11 +1,13 @@
 //! `status`: how far a store's labels have got.
 
 use runsayer_analysis::Hints;
+use runsayer_analysis::audit::{self, AuditBound};
 use runsayer_analysis::labelling::LabelAssessment;
 use runsayer_analysis::learner::FEWEST_FOR_NOVELTY;
 use runsayer_analysis::pool::{ReplayCache, RunPool};
 use runsayer_job::{Error, Observer};
 use runsayer_learn::LabellingState;
+use runsayer_oracle::Condition;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
@@ -15,6 +17,9 @@ pub struct StoreStatus {
     pub entries: Vec<Entry>,
     pub assessment: LabelAssessment,
     pub next_step: NextStep,
+    pub audit: Option<AuditBound>,
+    /// What the runs have in common that the assessment has narrowed the failures down to.
+    pub trigger: Option<Condition>,
 }
 
 /// What can be done with the runs and labels as they are.
@@ -45,5 +50,13 @@ pub fn status(
         LabellingState::OneSided => NextStep::Record,
         _ => NextStep::Learn,
     };
-    Ok(StoreStatus { entries, assessment, next_step })
+    let literals = Vec::from_iter(assessment.narrowed.map(|narrowed| narrowed.literal));
+    let trigger = pool.conditions(&literals, hints, store)?.pop();
+    Ok(StoreStatus {
+        audit: audit::bound(store, &entries)?,
+        entries,
+        assessment,
+        next_step,
+        trigger,
+    })
 }

@@ -70,8 +70,18 @@ class Searcher:
             with suppress(Exception):
                 importlib.import_module(module)
         self.is_own = functools.cache(self.is_own_type)
+        self.has_listed_checkout = False
+        sys.addaudithook(self.note_listing)
         # A collection would otherwise look at all that was imported, in each copy of the process.
         gc.freeze()
+
+    def note_listing(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """The folders of two versions differ in much besides their code, such as `.git`."""
+        if event in ("os.listdir", "os.scandir") and not isinstance(arguments[0], int):
+            folder = os.fsdecode(arguments[0] or ".")
+            is_above = (os.getcwd() + "/").startswith(folder.rstrip("/") + "/")
+            is_import = sys._getframe(1).f_code.co_filename.startswith("<frozen importlib")
+            self.has_listed_checkout |= not is_import and (is_above or not os.path.isabs(folder))
 
     def is_own_type(self, kind: type) -> bool:
         return any(own.__module__.partition(".")[0] in self.packages for own in kind.__mro__)
@@ -98,6 +108,7 @@ class Searcher:
     def within(self, limit: float, source: list[str]) -> dict[str, object]:
         sys.stdout = sys.stderr = printed = io.StringIO()
         self.determinism.begin()
+        self.has_listed_checkout = False
         try:
             try:
                 # It fires again, for code that catches everything.
@@ -113,6 +124,8 @@ class Searcher:
             return {"ending": "skipped"}
         finally:
             sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+        if self.has_listed_checkout:
+            return {"ending": "skipped"}
         if outcome["ending"] == "returned":
             outcome["seen"]["printed"] = repr(without_addresses(printed.getvalue()))
         outcome["seen"] = [

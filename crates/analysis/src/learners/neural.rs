@@ -103,7 +103,7 @@ fn predict(
     choice: &LearnerChoice,
 ) -> Result<Vec<RunPrediction>, Error> {
     let split = review.split;
-    let example = |&RowLabel { row, verdict }| {
+    let example = |&RowLabel { row, verdict, .. }| {
         let run = split.pool_run(row);
         LabelledCalls { calls: &run.calls, verdict, exit: run.exit }
     };

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use runsayer_job::Error;
 use runsayer_learn::{
-    FactId, LabellingState, Literal, RowLabel, RuleEnsemble, RunPrediction, WeightedRule,
+    FactId, LabellingProgress, LabellingState, Literal, RowLabel, RuleEnsemble, RunPrediction,
+    WeightedRule,
 };
 use runsayer_oracle::{
     BadOracle, BestRuleExplanation, DescribedRule, Doubt, Explanation, FactNames, Judgement, Model,
@@ -39,6 +40,7 @@ pub static LEARNER: Learner = Learner {
 const MOST_RULES: usize = 4096;
 const MOST_LITERALS: usize = 256;
 const MOST_RIVALS: usize = 3;
+const VERDICTS: [Verdict; 2] = [Verdict::Fail, Verdict::Pass];
 const AND: &str = " and ";
 
 /// Weighted rules, with what is known of the runs that they came from.
@@ -68,7 +70,8 @@ pub fn from_pool(
 ) -> Result<LearnedOracle, Error> {
     require_both(&pool.entries)?;
     let (posterior, progress) = pool.progress(seed, &mut ReplayCache::default());
-    let (rules, coverage) = (posterior.rules(), &pool.index.coverage);
+    let (mut rules, coverage) = (posterior.rules(), &pool.index.coverage);
+    rules.0.splice(..0, progress.narrowed.map(WeightedRule::from));
     let foremost: Vec<_> = rules.0[0].terms.iter().flatten().map(|literal| literal.fact).collect();
     let preconditions = posterior.preconditions();
     let literals = rules.literals().chain(&preconditions);
@@ -79,10 +82,10 @@ pub fn from_pool(
         suspects: suspects(&rules, &descriptions, pool, store)?,
         rules,
         preconditions,
-        pool: pool_counts(pool.entries.len(), &pool.labels, progress.state),
+        pool: pool_counts(pool.entries.len(), &pool.labels, &progress),
         coverage: KnownCoverage::new(
             labelled().map(|row| pool.entries[row].exit),
-            coverage.points.in_any(labelled()),
+            VERDICTS.map(|verdict| coverage.points.in_any(pool.labelled(verdict)).collect()),
             coverage.points.all(),
         ),
     };
@@ -98,11 +101,12 @@ pub fn from_pool(
     Ok(LearnedOracle { oracle, failing, passing, check, weakness })
 }
 
-fn pool_counts(runs: usize, labels: &[RowLabel], state: LabellingState) -> PoolCounts {
+fn pool_counts(runs: usize, labels: &[RowLabel], progress: &LabellingProgress) -> PoolCounts {
     let count = |verdict| labels.iter().filter(|label| label.verdict == verdict).count() as u32;
     let (failing, passing) = (count(Verdict::Fail), count(Verdict::Pass));
-    let explained = state != LabellingState::Unexplained;
-    PoolCounts { runs: runs as u32, failing, passing, explained }
+    let explained = progress.state != LabellingState::Unexplained;
+    let (narrowed, withholds_passes) = (progress.narrowed.is_some(), progress.withholds_passes);
+    PoolCounts { runs: runs as u32, failing, passing, explained, narrowed, withholds_passes }
 }
 
 /// The verdicts are those of the oracle that `learn` would write.
@@ -112,12 +116,16 @@ fn predict(
     _: &LearnerChoice,
 ) -> Result<Vec<RunPrediction>, Error> {
     let split = review.split;
-    let is_explained = review.state(labels) != LabellingState::Unexplained;
+    let pool = pool_counts(split.pool.len(), labels, &review.progress(labels));
     let rules = review.posterior(labels).rules();
     let labelled = || labels.iter().map(|label| split.pool_run(label.row));
+    let reached = |verdict| {
+        let own = labels.iter().filter(|label| label.verdict == verdict);
+        own.flat_map(|label| &split.pool_run(label.row).coverage).copied().collect()
+    };
     let known = KnownCoverage::new(
         labelled().map(|run| run.exit),
-        labelled().flat_map(|run| &run.coverage).copied(),
+        VERDICTS.map(reached),
         split.pool.iter().flat_map(|&run| &split.runs[run].coverage).copied(),
     );
     let mut columns = BTreeMap::<FactId, Vec<(Literal, Vec<bool>)>>::new();
@@ -131,9 +139,14 @@ fn predict(
         let p_fail = rules.p_fail(|literal| {
             columns[&literal.fact].iter().any(|(other, holds)| other == literal && holds[position])
         });
-        let is_known = is_explained && known.unfamiliarity(run.exit, &run.coverage).is_none();
-        (p_fail, verdict_at(p_fail).filter(|_| is_known))
+        let verdict = verdict_at(p_fail);
+        let is_known = known.unfamiliarity((run.exit, verdict), &run.coverage).is_none();
+        (p_fail, verdict.filter(|_| pool.explained && is_known && !is_withheld(&pool, verdict)))
     }))
+}
+
+fn is_withheld(pool: &PoolCounts, verdict: Option<Verdict>) -> bool {
+    pool.withholds_passes && verdict == Some(Verdict::Pass)
 }
 
 impl Model for RuleModel {
@@ -158,10 +171,14 @@ impl Model for RuleModel {
             }
         }
         let doubt = if self.pool.explained { doubt } else { Some(Doubt::NothingLearned) };
-        let ruling = match (verdict_at(p_fail), doubt.or_else(|| self.coverage.doubt(run))) {
-            (Some(verdict), None) => Ruling::Sure(verdict),
-            (_, doubt) => Ruling::Unsure(doubt.unwrap_or(Doubt::RulesDisagree)),
-        };
+        let verdict = verdict_at(p_fail);
+        let doubt = doubt.or_else(|| self.coverage.doubt(run, verdict));
+        let ruling =
+            match (verdict, doubt.or(is_withheld(&self.pool, verdict).then_some(Doubt::Unvouched)))
+            {
+                (Some(verdict), None) => Ruling::Sure(verdict),
+                (_, doubt) => Ruling::Unsure(doubt.unwrap_or(Doubt::RulesDisagree)),
+            };
         Judgement::new(ruling, p_fail, grounds)
     }
 

@@ -9,14 +9,16 @@ use runsayer_execute::parts::of_latest_split;
 use runsayer_job::each_run::recordings;
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_learn::{
-    CandidateSpace, CodeIndex, FactDescription, FactId, LabelQuestion, LabellingProgress, Literal,
-    PriorKind, RowLabel, RulePosterior, RunPreference, SiteWeights, describe,
+    CandidateSpace, CodeIndex, FactDescription, FactId, LabelKind, LabelQuestion,
+    LabellingProgress, Literal, PriorKind, RowLabel, RulePosterior, RunPreference, SiteWeights,
+    describe,
 };
 use runsayer_oracle::Condition;
 use runsayer_store::{Entry, Mark, Origin, Store};
 use runsayer_trace::{Capture, Digest, Verdict};
 
 use crate::hints::{Hints, warn_of_idle_patterns};
+use crate::vouching::hides_too_many;
 use index::PoolIndex;
 
 /// Past this many runs, a sample chooses the facts that rules are made of.
@@ -62,7 +64,7 @@ impl RunPool {
 
     fn labels_in_order(&self, names: &[String]) -> Vec<RowLabel> {
         let rows = self.rows();
-        let label = |&row: &usize| Some(RowLabel { row, verdict: self.entries[row].verdict()? });
+        let label = |&row: &usize| row_label(row, &self.entries[row]);
         names.iter().filter_map(|name| label(rows.get(name.as_str())?)).collect()
     }
 
@@ -100,11 +102,14 @@ impl RunPool {
         Ok(Self { entries, capture, labels: Vec::new(), index })
     }
 
-    /// The rows that may be asked about.
+    /// The rows that may be asked about. A person may know what a model did not.
     pub fn open(&self) -> Vec<usize> {
         let is_open = |entry: &Entry| {
             entry.verdict().is_none()
-                && entry.label.any().is_none_or(|label| label.mark != Mark::Skip)
+                && entry
+                    .label
+                    .any()
+                    .is_none_or(|label| label.mark != Mark::Skip || label.origin == Origin::Model)
         };
         (0..self.entries.len()).filter(|&row| is_open(&self.entries[row])).collect()
     }
@@ -154,7 +159,9 @@ impl RunPool {
         let replay = || replays.of(&self.index.space, &self.labels, seed);
         let (posterior, replayed) = rayon::join(|| self.posterior(seed), replay);
         replays.keep(&self.labels, &posterior);
-        let progress = LabellingProgress::new(&posterior, &self.labels, &replayed);
+        let points_of = |row| self.index.coverage.points.in_any([row]).collect();
+        let withholds = hides_too_many(posterior.p_fail(), &self.labels, points_of);
+        let progress = LabellingProgress::new(&posterior, &self.labels, &replayed, withholds);
         (posterior, progress)
     }
 
@@ -197,6 +204,18 @@ impl RunPool {
             })
         };
         literals.iter().map(condition).collect()
+    }
+}
+
+pub fn row_label(row: usize, entry: &Entry) -> Option<RowLabel> {
+    Some(RowLabel { row, verdict: entry.verdict()?, kind: kind_of(entry.label.current()?.origin) })
+}
+
+pub fn kind_of(origin: Origin) -> LabelKind {
+    match origin {
+        Origin::Model => LabelKind::Fallible,
+        Origin::Inferred => LabelKind::Inferred,
+        _ => LabelKind::Reliable,
     }
 }
 

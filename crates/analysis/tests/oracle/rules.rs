@@ -54,12 +54,23 @@ fn a_command_that_was_not_run_counts_only_in_rules_that_carry_weight() {
 
 #[test]
 fn a_run_is_unfamiliar_by_its_ending_by_one_unreached_place_or_by_many_unlabelled_ones() {
-    let known =
-        KnownCoverage::new([Exit::Code(0)], (0..20).map(CoveragePoint), (0..40).map(CoveragePoint));
+    let known = KnownCoverage::new(
+        [Exit::Code(0)],
+        [0..20, 0..18].map(|own| own.map(CoveragePoint).collect()),
+        (0..40).map(CoveragePoint),
+    );
     let unfamiliarity = |exit, places: std::ops::Range<u32>| {
-        known.unfamiliarity(exit, &places.map(CoveragePoint).collect::<Vec<_>>())
+        known.unfamiliarity((exit, None), &places.map(CoveragePoint).collect::<Vec<_>>())
     };
     assert_eq!(unfamiliarity(Exit::Test(TestOutcome::Failed), 0..21), None);
+    let to_pass = |last| {
+        let points = Vec::from_iter((0..last).map(CoveragePoint));
+        known.unfamiliarity((Exit::Code(0), Some(runsayer_trace::Verdict::Pass)), &points)
+    };
+    assert_eq!(
+        [to_pass(18), to_pass(19)],
+        [None, Some(Unfamiliarity::Unvouched(CoveragePoint(18)))]
+    );
     assert_eq!(unfamiliarity(Exit::TimedOut, 0..20), Some(Unfamiliarity::Ending));
     assert_eq!(
         unfamiliarity(Exit::Code(0), 19..40),
@@ -120,8 +131,8 @@ proptest! {
         let model = RuleModel {
             rules: RuleEnsemble(shapes.into_iter().map(rule).collect()),
             preconditions: vec![Literal::of(facts[0].id(), true)],
-            pool: PoolCounts { runs: 9, failing: 1, passing: 2, explained: true },
-            coverage: KnownCoverage::new([Exit::Signal(9)], points.clone().step_by(2), points),
+            pool: PoolCounts { runs: 9, failing: 1, passing: 2, explained: true, narrowed: false, withholds_passes: false },
+            coverage: KnownCoverage::new([Exit::Signal(9)], [2, 4].map(|step| points.clone().step_by(step).collect()), points),
             suspects: Vec::new(),
         };
         let descriptions = facts.iter().map(UserFact::description).collect();

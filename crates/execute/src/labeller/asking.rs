@@ -1,4 +1,4 @@
-//! Asks a reference or a checker about one run, or about all of a store's in parallel.
+//! Asks a reference, a checker or a model about one run, or about all of a store's in parallel.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,6 +15,7 @@ use super::checker::Checker;
 use super::command::{
     LabellerAnswer, LabellerCommand, LabellerKind, Launcher, refuse_if_broken, words,
 };
+use super::model::ModelLabeller;
 use super::part_reference::{PartReference, is_closed_early};
 use super::reference::Reference;
 use super::responses::ReferenceResponses;
@@ -99,8 +100,11 @@ impl<'l> StoreLabeller<'l> {
     }
 
     fn read(&self, store: &Store, entry: &Entry) -> Result<StoredRun, Error> {
-        let case =
-            case_of(store, entry, &self.recordings[&entry.recording].0, &self.command.folder)?;
+        let case = match self.command.kind {
+            // The input's own file may have secrets, and a model may be someone else's.
+            LabellerKind::Model(_) => Case { input: store.input(entry)?, ..Case::default() },
+            _ => case_of(store, entry, &self.recordings[&entry.recording].0, &self.command.folder)?,
+        };
         let stderr = (entry.exit != Exit::Code(0)).then(|| store.stderr(entry)).transpose()?;
         Ok(StoredRun { case, behaviour: store.behaviour(entry)?, stderr })
     }
@@ -197,7 +201,7 @@ impl<'l> StoreLabeller<'l> {
     fn refuse_broken_reference(&self, answers: &[(&Entry, LabellerAnswer)]) -> Result<(), Error> {
         match self.command.kind {
             LabellerKind::Reference(_) => refuse_if_broken("reference", answers),
-            LabellerKind::Checker => Ok(()),
+            _ => Ok(()),
         }
     }
 
@@ -210,11 +214,10 @@ impl<'l> StoreLabeller<'l> {
         self.refuse_broken_reference(answers)?;
         let (mut labels, mut unanswered) = (Vec::new(), Unanswered::default());
         for (entry, answer) in answers {
-            match &answer.verdict {
-                Ok(verdict) => {
-                    labels.push((*entry, self.command.label(entry.subject(), (*verdict).into())))
-                }
-                Err(cause) => unanswered.add(&entry.name, cause),
+            match (self.command.label_for(entry.subject(), answer), &answer.verdict) {
+                (Some(label), _) => labels.push((*entry, label)),
+                (None, Err(cause)) => unanswered.add(&entry.name, cause),
+                (None, Ok(_)) => {}
             }
         }
         let is_interrupted = self.observer.is_stopped();
@@ -237,6 +240,7 @@ impl<'l> StoreLabeller<'l> {
             let hint = match (complaint, &self.command.kind) {
                 (Some(complaint), _) => &format!("the command said: {complaint}"),
                 (None, LabellerKind::Checker) => "the checker must exit 0 for a run that is right",
+                (None, LabellerKind::Model(_)) => "read its reasons in `runsayer runs`",
                 _ => {
                     "if the outputs differ only in a time or in rounding, add --scrub or --tolerance"
                 }
@@ -311,6 +315,7 @@ enum LabellingMethod {
     PartReference(Box<PartReference>),
     Responses(ReferenceResponses),
     Checker(Checker),
+    Model(ModelLabeller),
 }
 
 impl ProgramLabeller {
@@ -332,11 +337,16 @@ impl ProgramLabeller {
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let (words, split) = (words(&command.command)?, recording.capture.split.clone());
-        let LabellerKind::Reference(options) = &command.kind else {
-            return Ok(Self {
-                method: LabellingMethod::Checker(Checker { words, launcher }),
-                split,
-            });
+        let options = match &command.kind {
+            LabellerKind::Reference(options) => options,
+            LabellerKind::Checker => {
+                let method = LabellingMethod::Checker(Checker { words, launcher });
+                return Ok(Self { method, split });
+            }
+            &LabellerKind::Model(format) => {
+                let method = LabellingMethod::Model(ModelLabeller { words, launcher, format });
+                return Ok(Self { method, split });
+            }
         };
         if let Some(responses) =
             ReferenceResponses::new(command, recording, (runs.0, runs.1), options, observer)?
@@ -384,6 +394,7 @@ impl ProgramLabeller {
         let shown =
             untyped.as_ref().map_or((case, behaviour), |(case, behaviour)| (case, behaviour));
         match &self.method {
+            LabellingMethod::Model(model) => model.ask(shown.0, shown.1, stop),
             _ if is_a_call
                 && self.takes_new_inputs()
                 && mask::stands_for_a_secret_in(&case.input) =>

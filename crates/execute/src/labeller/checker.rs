@@ -95,7 +95,7 @@ impl Checker {
         Ok(match self.launcher.run(&program, &case, Some(&out), stop)? {
             Err(cause) => LabellerAnswer::none(cause),
             Ok((checker, stderr)) => match self.verdict(checker.exit, &stderr) {
-                Ok(verdict) => LabellerAnswer { verdict: Ok(verdict), complaint: None },
+                Ok(verdict) => LabellerAnswer::of(verdict),
                 Err(error) => LabellerAnswer::crashed(error),
             },
         })

@@ -14,7 +14,7 @@ use runsayer_trace::{Behaviour, Comparison, Exit, Output, Redaction, Verdict};
 
 use crate::{TIMEOUT_FOR_AN_INPUT, config, plan, secrets};
 
-/// A reference or a checker, and how to run it.
+/// A reference, a checker or a model, and how to run it.
 #[derive(Clone, Debug)]
 pub struct LabellerCommand {
     /// Split into words as a shell would, but never given to one.
@@ -34,6 +34,14 @@ pub struct LabellerCommand {
 pub enum LabellerKind {
     Reference(ComparisonOptions),
     Checker,
+    Model(QuestionFormat),
+}
+
+/// How a model is sent its questions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum QuestionFormat {
+    Text,
+    Json,
 }
 
 /// What counts as the same behaviour. Whatever is not said is as it was for the recording.
@@ -58,10 +66,19 @@ impl LabellerCommand {
         label
     }
 
+    /// None if the answer is neither a verdict nor that it is unsure.
+    pub fn label_for(&self, subject: LabelSubject, answer: &LabellerAnswer) -> Option<Label> {
+        let mark = answer.verdict.clone().map(Mark::from).ok();
+        let label = self.label(subject, mark.or(answer.is_unsure.then_some(Mark::Skip))?);
+        let (note, places) = (answer.reason.clone().or(label.note.clone()), answer.places.clone());
+        Some(Label { note, places, ..label })
+    }
+
     pub fn origin(&self) -> Origin {
         match self.kind {
             LabellerKind::Reference(_) => Origin::Reference,
             LabellerKind::Checker => Origin::Checker,
+            LabellerKind::Model(_) => Origin::Model,
         }
     }
 }
@@ -151,21 +168,35 @@ pub(crate) fn command(words: impl IntoIterator<Item = impl Into<OsString>>) -> P
 }
 
 /// What a labeller said of one run.
+#[derive(Clone)]
 pub struct LabellerAnswer {
     /// The verdict, or why there is none.
     pub verdict: Result<Verdict, String>,
     /// What the labeller said, if it crashed; or, from a reference, if it failed and wrote only to
     /// stderr.
     pub complaint: Option<String>,
+    /// It looked, and said that it could not tell.
+    pub is_unsure: bool,
+    pub reason: Option<String>,
+    /// The wrong parts of the output, if it knows them all.
+    pub places: Vec<String>,
 }
 
 impl LabellerAnswer {
+    pub(super) fn new(verdict: Result<Verdict, String>, complaint: Option<String>) -> Self {
+        Self { verdict, complaint, is_unsure: false, reason: None, places: Vec::new() }
+    }
+
+    pub(super) fn of(verdict: Verdict) -> Self {
+        Self::new(Ok(verdict), None)
+    }
+
     pub fn none(cause: impl Into<String>) -> Self {
-        Self { verdict: Err(cause.into()), complaint: None }
+        Self::new(Err(cause.into()), None)
     }
 
     pub(super) fn crashed(error: String) -> Self {
-        Self { verdict: Err(format!("the command crashed: {error}")), complaint: Some(error) }
+        Self::new(Err(format!("the command crashed: {error}")), Some(error))
     }
 
     /// Whether it shows that the labeller works.

@@ -162,7 +162,7 @@ impl PartReference {
             }));
         };
         if self.has_rows && is_same_row(behaviour, right, &self.comparison) {
-            return Ok(LabellerAnswer { verdict: Ok(Verdict::Pass), complaint: None });
+            return Ok(LabellerAnswer::of(Verdict::Pass));
         }
         let answer = compare(behaviour, right, &self.comparison);
         // A function that agrees on most such calls does not lack what they need.
@@ -241,7 +241,7 @@ fn compare(own: &Behaviour, right: &Behaviour, comparison: &Comparison) -> Label
         Some(error) if error.kind == UncaughtErrorKind::Fault && verdict == Verdict::Fail => {
             LabellerAnswer::crashed(error.message)
         }
-        _ => LabellerAnswer { verdict: Ok(verdict), complaint },
+        _ => LabellerAnswer::new(Ok(verdict), complaint),
     }
 }
 

@@ -12,6 +12,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::command::{LabellerAnswer, Launcher, command};
+use super::places::differing_places;
 use super::runtime_errors::{UncaughtError, UncaughtErrorKind};
 
 use crate::options::{function_name, other_call};
@@ -79,7 +80,14 @@ impl Reference {
             None => crash::complaint(&stderr),
         };
         let verdict = Ok(if same { Verdict::Pass } else { Verdict::Fail });
-        Ok(LabellerAnswer { verdict, complaint })
+        let mut answer = LabellerAnswer::new(verdict, complaint);
+        // Only a difference that lies wholly in the main output can be pointed at.
+        let outputs = [behaviour, &right].map(Behaviour::output);
+        let has_one_output = |own: &Behaviour| own.file.is_none() && own.result.is_none();
+        if !same && behaviour.exit == right.exit && has_one_output(behaviour) {
+            answer.places = differing_places(outputs, &self.comparison);
+        }
+        Ok(answer)
     }
 
     /// A whole command whose calls were not seen prints what it always does, and that would fail

@@ -97,7 +97,7 @@ impl ReferenceResponses {
                 verdict => Ok(verdict),
             }
         });
-        LabellerAnswer { verdict: verdict.map_err(str::to_owned), complaint: None }
+        LabellerAnswer::new(verdict.map_err(str::to_owned), None)
     }
 }
 

@@ -8,7 +8,7 @@ use runsayer_job::{Error, Observer};
 use runsayer_record::Recorded;
 use runsayer_record::search::TestSelection;
 use runsayer_store::{Entry, RunId, Store};
-use runsayer_trace::{Behaviour, Digest, Exit, Split};
+use runsayer_trace::{Behaviour, Comparison, Digest, Exit, Split};
 
 use crate::parts::alone::{self, CallGroup};
 use crate::parts::pairing::with_paths;
@@ -24,8 +24,8 @@ pub struct RepeatedVersion<'v> {
     made_by: Option<(RecordingPlan, &'v VersionRuns)>,
     /// Paths that it may print, each with the one that the other version would.
     paths: &'v [[PathBuf; 2]],
-    /// Some test did not do the same without the others.
-    needs_all_tests: Cell<bool>,
+    /// Whether some test does something else without the others. None until that has been tried.
+    needs_all_tests: Cell<Option<bool>>,
 }
 
 /// What became of one more attempt at some runs.
@@ -52,7 +52,7 @@ impl<'v> RepeatedVersion<'v> {
 
     /// For runs of code that has since been edited.
     pub fn only_stored(store: &'v Store) -> Self {
-        Self { store, made_by: None, paths: &[], needs_all_tests: Cell::new(false) }
+        Self { store, made_by: None, paths: &[], needs_all_tests: Cell::new(None) }
     }
 
     pub(super) fn can_repeat(&self) -> bool {
@@ -88,22 +88,47 @@ impl<'v> RepeatedVersion<'v> {
         };
         // Pairing may have given them other names than their program does.
         let entries = self.store.entries_of(runs)?;
-        if entries.iter().all(Entry::is_test) && !self.needs_all_tests.get() {
+        if entries.iter().all(Entry::is_test) && self.needs_all_tests.get() != Some(true) {
             let (mut plan, tests) = (plan.clone(), entries.iter().map(|test| test.case().into()));
             let _selection = TestSelection::apply(&mut plan.setup, &Vec::from_iter(tests))?;
-            let round = self.make((&plan, version), &entries, observer)?;
-            // A test that depends on an earlier one would otherwise pass for a flaky one.
-            let mut are_alike = true;
-            for test in &entries {
-                let (first, again) = (self.behaviour(test)?, round.behaviours.get(&test.id));
-                are_alike &= again.is_some_and(|own| !plan.setup.comparison.differ(&first, own));
+            let make = || self.make((&plan, version), &entries, observer);
+            let round = make()?;
+            if self.needs_all_tests.get().is_none() {
+                let depends =
+                    self.depends_on_others(&entries, &round, &plan.setup.comparison, make)?;
+                self.needs_all_tests.set(Some(depends));
             }
-            if are_alike {
+            if self.needs_all_tests.get() == Some(false) {
                 return Ok(round);
             }
-            self.needs_all_tests.set(true);
         }
         self.make((plan, version), &entries, observer)
+    }
+
+    /// A test that depends on an earlier one would pass for a flaky one. Without that one it does
+    /// something else, and the same each time.
+    fn depends_on_others(
+        &self,
+        tests: &[Entry],
+        alone: &RepeatRound,
+        comparison: &Comparison,
+        again: impl FnOnce() -> Result<RepeatRound, Error>,
+    ) -> Result<bool, Error> {
+        let mut differing = Vec::new();
+        for test in tests {
+            match alone.behaviours.get(&test.id).filter(|own| own.exit == test.exit) {
+                None => return Ok(true),
+                Some(own) if comparison.differ(&self.behaviour(test)?, own) => {
+                    differing.push((test.id, own))
+                }
+                Some(_) => {}
+            }
+        }
+        let again = if differing.is_empty() { RepeatRound::default() } else { again()? };
+        let is_steady = |(id, own): (RunId, &Behaviour)| {
+            again.behaviours.get(&id).is_none_or(|other| !comparison.differ(own, other))
+        };
+        Ok(differing.into_iter().any(is_steady))
     }
 
     fn make(

@@ -27,7 +27,8 @@ pub fn export(store: &Store) -> Result<(String, usize), Error> {
     };
     let mut rows = BTreeMap::new();
     for entry in store.entries()?.into_iter().filter(|entry| !entry.is_gone) {
-        let Some(label) = as_exported(&entry) else { continue };
+        let given = as_exported(&entry).filter(|label| label.origin != Origin::Inferred);
+        let Some(label) = given else { continue };
         let behaviour = store.portable_digest(&label, &entry)?;
         rows.insert(entry.name.clone(), row(&entry.name, &label, behaviour));
     }

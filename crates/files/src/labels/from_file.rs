@@ -89,7 +89,8 @@ fn from_table(
         let label = Label {
             by: row.by.or_else(|| remarks.by.clone()),
             note: row.note.or_else(|| remarks.note.clone()),
-            ..Label::new(subject, mark, row.origin)
+            // An export says who gave its labels.
+            ..Label::new(subject, mark, judged.map_or(remarks.origin(row.origin), |_| row.origin))
         };
         // A second row may have another note, or be about another behaviour.
         if !earlier.iter().any(|(_, known)| *known == Label { given: known.given, ..label.clone() })

@@ -1,9 +1,12 @@
 //! Bayesian model averaging: the rules that an oracle keeps, apart from any pool, and how they are
 //! chosen from a posterior.
 
+use runsayer_trace::Verdict;
+
 use super::formula::{DnfFormula, TERMS, WIDTH};
 use super::posterior::{Hypothesis, RulePosterior};
 use crate::Literal;
+use crate::metrics::VerdictCounts;
 
 /// An oracle keeps this many, besides the one to read.
 const MOST_RULES: f64 = 96.0;
@@ -33,6 +36,26 @@ pub struct WeightedRule {
     pub passing: u32,
     /// How many runs of the pool it covers.
     pub covered: u32,
+}
+
+/// The runs with one condition that every failing run has, and some passing ones too.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NarrowedRuns {
+    pub literal: Literal,
+    pub runs: usize,
+    /// Their labels.
+    pub failing: usize,
+    pub passing: usize,
+}
+
+/// It is there to be read, and has no weight.
+impl From<NarrowedRuns> for WeightedRule {
+    fn from(NarrowedRuns { literal, runs, failing, passing }: NarrowedRuns) -> Self {
+        let [covered, failing, passing] = [runs, failing, passing].map(|count| count as u32);
+        let inside = f64::from(failing) / f64::from(failing + passing).max(1.0);
+        let terms = vec![vec![literal]];
+        Self { terms, weight: 0.0, inside, outside: 0.0, failing, passing, covered }
+    }
 }
 
 impl WeightedRule {
@@ -130,24 +153,41 @@ impl RulePosterior<'_> {
         best.1
     }
 
+    /// The candidates that hold in all of these rows, more often than by chance. The best is first.
+    fn shared_by(&self, rows: &[usize]) -> Vec<usize> {
+        let space = self.space;
+        let within = space.counts_within(&space.row_set(rows.iter().copied()), usize::MAX);
+        let merit = |(index, covered): (usize, u32)| {
+            let rarity = (space.rows() as f64 / f64::from(covered)).ln();
+            let merit = rows.len() as f64 * rarity + space.candidates[index].prior.ln();
+            (within[index] as usize == rows.len() && merit > 0.0).then_some((merit, index))
+        };
+        let mut ranked: Vec<_> = space.counts().into_iter().enumerate().filter_map(merit).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.into_iter().map(|(_, index)| index).collect()
+    }
+
+    /// A bug's trigger may be known where what makes it matter is not.
+    pub(super) fn narrowed_runs(&self) -> Option<NarrowedRuns> {
+        let failing = self.labels.iter().filter(|label| label.verdict == Verdict::Fail);
+        let best = *self.shared_by(&Vec::from_iter(failing.map(|label| label.row))).first()?;
+        let within = self.labels.iter().filter(|label| self.space.holds(best, label.row));
+        let VerdictCounts { failing, passing } = VerdictCounts::of(within.map(|own| own.verdict));
+        let (literal, runs) =
+            (self.space.candidates[best].most_readable, self.space.counts()[best]);
+        Some(NarrowedRuns { literal, runs: runs as usize, failing, passing })
+    }
+
     /// What every failing run has, at many sites. These outlive an edit that takes away the rules'
     /// own. The one that clears most runs, and is least likely a coincidence, comes first.
     pub fn preconditions(&self) -> Vec<Literal> {
         let (space, chances) = (self.space, self.p_fail_with_labels());
         let failing: Vec<_> = (0..space.rows()).filter(|&row| chances[row] >= 0.5).collect();
-        let within = space.counts_within(&space.row_set(failing.iter().copied()), usize::MAX);
-        let merit = |(index, covered): (usize, u32)| {
-            let rarity = (space.rows() as f64 / f64::from(covered)).ln();
-            let merit = failing.len() as f64 * rarity + space.candidates[index].prior.ln();
-            (within[index] as usize == failing.len() && merit > 0.0).then_some((merit, index))
-        };
-        let mut ranked: Vec<_> = space.counts().into_iter().enumerate().filter_map(merit).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let is_safe = |&index: &usize| {
             let cleared = (0..space.rows()).filter(|&row| !space.holds(index, row));
             cleared.map(|row| chances[row] - MOST_RISK).sum::<f64>() <= 0.0
         };
-        let safe = ranked.into_iter().map(|(_, index)| index).filter(is_safe);
+        let safe = self.shared_by(&failing).into_iter().filter(is_safe);
         let mut sites = Vec::new();
         let on_a_new_site = |(site, literal)| {
             let is_new = !sites.contains(&site);

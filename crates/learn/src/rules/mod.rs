@@ -9,7 +9,7 @@ mod posterior;
 mod progress;
 mod questions;
 
-pub use ensemble::{RuleEnsemble, WeightedRule};
+pub use ensemble::{NarrowedRuns, RuleEnsemble, WeightedRule};
 pub use posterior::RulePosterior;
 pub use progress::{LabellingProgress, LabellingState};
 pub use questions::{LabelQuestion, QuestionReason};

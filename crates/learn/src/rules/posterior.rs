@@ -9,7 +9,7 @@ use super::annealing::{RuleSample, draw};
 use super::formula::{DnfFormula, LabelledCandidates};
 use super::likelihood::Likelihood;
 use crate::metrics::VerdictCounts;
-use crate::{CandidateSpace, RowLabel, SeededRng};
+use crate::{CandidateSpace, LabelKind, RowLabel, SeededRng};
 
 /// The rules that could be right, given some labels.
 pub struct RulePosterior<'s> {
@@ -40,7 +40,7 @@ impl<'s> RulePosterior<'s> {
     pub fn new(space: &'s CandidateSpace, labels: &[RowLabel], seed: u64) -> Self {
         let mut labels = labels.to_vec();
         labels.sort_by_key(|label| label.row);
-        let likelihood = Likelihood::new(VerdictCounts::of_labels(&labels));
+        let likelihood = Likelihood::new(&labels);
         let labelled = LabelledCandidates::new(space, &labels);
         let RuleSample { formulas, log_evidence } = if space.is_empty() {
             let log_evidence = likelihood.log(VerdictCounts::default());
@@ -69,8 +69,7 @@ impl<'s> RulePosterior<'s> {
         let word = |index| formula.word(self.space.block(index)) & self.space.mask(index);
         let words = (0..self.space.words()).map(|index| word(index) as usize);
         let rows = FixedBitSet::with_capacity_and_blocks(self.space.rows(), words);
-        let (inside, outside) =
-            (self.likelihood.rate_inside(covered), self.likelihood.rate_outside(covered));
+        let [inside, outside] = self.likelihood.rates(covered);
         Hypothesis { formula, weight, covered, inside, outside, rows }
     }
 
@@ -83,6 +82,12 @@ impl<'s> RulePosterior<'s> {
     /// By row. A labelled run gets what the rules say of it, which may go against its label.
     pub fn p_fail(&self) -> &[f64] {
         &self.p_fail
+    }
+
+    /// The labels that were given, and not inferred.
+    pub(super) fn answers(&self) -> VerdictCounts {
+        let given = self.labels.iter().filter(|label| label.kind != LabelKind::Inferred);
+        VerdictCounts::of(given.map(|label| label.verdict))
     }
 
     /// The log Bayes factor: how much better rules explain the labels than chance does.

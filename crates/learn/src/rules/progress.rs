@@ -5,7 +5,7 @@ use runsayer_trace::Verdict;
 
 use super::posterior::RulePosterior;
 use crate::metrics::VerdictCounts;
-use crate::{ConfusionMatrix, RowLabel};
+use crate::{ConfusionMatrix, LabelKind, NarrowedRuns, RowLabel};
 
 /// This many of the last answers are each predicted from all the labels before it.
 const LAST_ANSWERS: usize = 5;
@@ -22,6 +22,8 @@ const FEWEST_OF_EACH: usize = 2;
 const FEWEST_TO_GIVE_UP: usize = 16;
 /// So many labels that the rules go against may be mistakes. More show uncovered failures.
 const MOST_MISLABELLED: usize = 4;
+/// And so may this share of the fallible labels.
+const MOST_ERRORS: f64 = 0.2;
 /// Bounds on [`RulePosterior::evidence`], and the F1 that makes up for weak evidence.
 const HOPELESS_EVIDENCE: f64 = -4.0;
 const WEAK_EVIDENCE: f64 = 1.0;
@@ -39,6 +41,10 @@ pub struct LabellingProgress {
     /// See [`RulePosterior::expected_f1`]. Past a few doubted labels, at most their F1 on the labels.
     pub expected_f1: f64,
     pub doubted: Vec<RowLabel>,
+    /// Only if no rule explains the labels.
+    pub narrowed: Option<NarrowedRuns>,
+    /// A further bug may be among the runs that the rules would pass, so the labels are not enough.
+    pub withholds_passes: bool,
 }
 
 /// Whether more labels are needed, and would help.
@@ -60,34 +66,54 @@ impl LabellingProgress {
         else {
             return Vec::new();
         };
-        let singly = labels.len().saturating_sub(LAST_ANSWERS).max(start);
-        let batches = (0..BATCHES).map(|batch| start + batch * (singly - start) / BATCHES);
-        let mut counts: Vec<_> =
-            batches.chain(singly..labels.len()).filter(|&count| count < labels.len()).collect();
+        let answers = (start..labels.len()).filter(|&at| labels[at].kind != LabelKind::Inferred);
+        let answers = Vec::from_iter(answers);
+        let singly = answers.len().saturating_sub(LAST_ANSWERS);
+        let batches = (0..BATCHES).map(|batch| batch * singly / BATCHES);
+        let counts = batches.chain(singly..answers.len()).filter_map(|at| answers.get(at));
+        let mut counts = Vec::from_iter(counts.copied());
         counts.dedup();
         counts
     }
 
     /// `replayed` has, for each count of [`Self::replays`], the `p_fail` that those labels gave.
-    pub fn new(posterior: &RulePosterior, labels: &[RowLabel], replayed: &[Vec<f64>]) -> Self {
+    pub fn new(
+        posterior: &RulePosterior,
+        labels: &[RowLabel],
+        replayed: &[Vec<f64>],
+        withholds_passes: bool,
+    ) -> Self {
         let counts = Self::replays(labels);
         let ends = counts.iter().skip(1).copied().chain([labels.len()]);
         let predictions = (counts.iter().zip(ends).zip(replayed))
             .flat_map(|((&start, end), p_fail)| {
                 labels[start..end].iter().map(|&label| (label, p_fail[label.row]))
             })
+            .filter(|(label, _)| label.kind != LabelKind::Inferred)
             .collect();
         let (mut expected_f1, doubted) = (posterior.expected_f1(), posterior.doubted());
-        if doubted.len() > MOST_MISLABELLED {
+        let fallible = labels.iter().filter(|label| label.kind != LabelKind::Reliable).count();
+        if doubted.len() > MOST_MISLABELLED.max((MOST_ERRORS * fallible as f64) as usize) {
             let failing = |labels| VerdictCounts::of_labels(labels).failing;
             let caught = (failing(labels) - failing(&doubted)) as f64;
             expected_f1 = expected_f1.min(2.0 * caught / (2.0 * caught + doubted.len() as f64));
         }
-        let VerdictCounts { failing, passing } = posterior.likelihood.all;
+        let VerdictCounts { failing, passing } = posterior.answers();
         let is_tested = failing.min(passing) >= FEWEST_OF_EACH;
-        let mut progress =
-            Self { state: LabellingState::Learning, is_tested, predictions, expected_f1, doubted };
+        let (state, narrowed) = (LabellingState::Learning, None);
+        let mut progress = Self {
+            state,
+            is_tested,
+            predictions,
+            expected_f1,
+            doubted,
+            narrowed,
+            withholds_passes,
+        };
         progress.state = progress.assess(posterior);
+        if progress.state == LabellingState::Unexplained {
+            progress.narrowed = posterior.narrowed_runs();
+        }
         let evidence = posterior.evidence();
         tracing::trace!(failing, passing, expected_f1, evidence, "assessed the labels");
         progress
@@ -110,7 +136,8 @@ impl LabellingProgress {
         } else if self.is_tested
             && self.expected_f1 >= GOOD_F1
             && was_foreseen
-            && failing + passing >= FEWEST_TO_STOP
+            && !self.withholds_passes
+            && posterior.answers().total() >= FEWEST_TO_STOP
         {
             LabellingState::Enough
         } else {

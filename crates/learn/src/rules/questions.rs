@@ -39,6 +39,8 @@ pub enum QuestionReason {
     Exploring,
     /// Likewise, and this one crashed or timed out.
     Crashed,
+    /// It was drawn at random from the runs that were judged passing.
+    Audited,
 }
 
 impl RulePosterior<'_> {

@@ -59,15 +59,19 @@ fn best_rule_json(explanation: &BestRuleExplanation) -> api::OracleSummary {
 
 fn best_rule_text(explanation: &BestRuleExplanation, all: bool) -> String {
     let BestRuleExplanation { pool, best, rivals, suspects } = explanation;
-    let PoolCounts { runs, failing, passing, explained } = *pool;
-    if !explained || best.terms.is_empty() {
+    let PoolCounts { runs, failing, passing, explained, narrowed, .. } = *pool;
+    if !explained && !narrowed || best.terms.is_empty() {
         return format!(
             "Nothing was learned: no rule explains the {failing} failing and {passing} passing \
              labels better than chance does.\n"
         );
     }
+    let opening = match narrowed {
+        true => "No rule tells just which runs fail, but every known failure is a run where",
+        false => "A run fails when",
+    };
     let mut text = format!(
-        "A run fails when\n{}That covers {} of {}: {} of the {failing} labelled as failing, and {} \
+        "{opening}\n{}That covers {} of {}: {} of the {failing} labelled as failing, and {} \
          of the {passing} labelled as passing.\n",
         conditions::rule_text(best),
         best.covered,

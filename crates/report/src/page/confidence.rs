@@ -1,5 +1,6 @@
 //! What qualifies a page's verdicts: the conclusion, the warnings, and how sure the oracle is.
 
+use runsayer_analysis::audit::AuditBound;
 use runsayer_analysis::training::slug_and_text;
 use runsayer_job::gate::{Gate, GateConclusion};
 use runsayer_job::{NameList, Warning};
@@ -57,7 +58,11 @@ pub(super) struct ConfidenceView {
 }
 
 /// The store has so many `runs`.
-pub(super) fn of_oracle(confidence: &OracleConfidence, runs: usize) -> ConfidenceView {
+pub(super) fn of_oracle(
+    confidence: &OracleConfidence,
+    audit: Option<&AuditBound>,
+    runs: usize,
+) -> ConfidenceView {
     let OracleConfidence { training, is_behind, contradicted, decided, in_changed_code, weakness } =
         confidence;
     let enough_labels = training.as_ref().and_then(|training| training.enough_labels);
@@ -78,7 +83,8 @@ pub(super) fn of_oracle(confidence: &OracleConfidence, runs: usize) -> Confidenc
             None => ("unsure", "Not known"),
         },
     };
-    let mut notes = Vec::new();
+    let mut notes =
+        Vec::from_iter(audit.map(|bound| crate::labels::audit_text(bound).trim_end().into()));
     match training {
         Some(training) => {
             let of = if training.of_mutants { " of mutants' runs" } else { "" };

@@ -137,7 +137,8 @@ pub fn of_store(report: &StoreReport, store: &Store, title: &str) -> HtmlReport 
         learner: oracle.map(|oracle| oracle.learner()),
         conclusion: report.gate.as_ref().map(|gate| confidence::conclusion("judge", gate)),
         warnings: confidence::warnings(weakness, &report.warnings),
-        sureness: known.map(|known| confidence::of_oracle(known, order.len())),
+        sureness: known
+            .map(|known| confidence::of_oracle(known, report.audit.as_ref(), order.len())),
         tally: TallyView { fail, unsure: order.len() - fail - passing.len(), pass: passing.len() },
         labels,
         groups: list::groups(catalog),

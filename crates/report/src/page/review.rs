@@ -126,7 +126,11 @@ impl ReviewPage<'_> {
             }),
             learning: findings::learning(history, &ids),
             state: labels::state_name(assessment.state),
-            notes: labels::assessment_text(assessment).lines().map(String::from).collect(),
+            notes: (labels::assessment_text(assessment)
+                + &self.turn.audit.as_ref().map(labels::audit_text).unwrap_or_default())
+                .lines()
+                .map(String::from)
+                .collect(),
             warnings: self.warnings(),
             keeps_oracle: self.warnings.iter().any(is_kept),
             standings: verdicts.collect(),

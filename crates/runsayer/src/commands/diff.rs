@@ -18,7 +18,7 @@ use runsayer_workflow::approve::{ChosenRuns, settle};
 use runsayer_workflow::diff::{self, DiffOptions};
 
 use super::noise::NoiseArgs;
-use super::options::LearningArgs;
+use super::options::{AuthorArgs, LearningArgs};
 use super::record::RecordArgs;
 use super::summaries::{SummaryArgs, SummaryFiles};
 use crate::context::{CommandContext, CommandStatus};
@@ -184,9 +184,8 @@ pub struct ApproveCommand {
     /// A note to keep with the labels
     #[arg(long, value_name = "TEXT")]
     note: Option<String>,
-    /// Who gave the labels
-    #[arg(long, value_name = "NAME")]
-    by: Option<String>,
+    #[command(flatten)]
+    author: AuthorArgs,
 }
 
 impl ApproveCommand {
@@ -194,7 +193,10 @@ impl ApproveCommand {
         let mut choices = self.groups;
         choices.extend(self.run.into_iter().map(ChosenRuns::Run));
         let verdict = if self.reject { Verdict::Fail } else { Verdict::Pass };
-        let remarks = LabelRemarks { by: self.by, note: self.note };
+        let remarks = self.author.remarks(self.note);
+        if remarks.is_of_a_model && !self.reject {
+            anyhow::bail!("a model may reject a change, but not approve it; ask a person to");
+        }
         let labelled =
             settle(&context.store, None, &choices, verdict, &remarks, &context.terminal)?;
         context

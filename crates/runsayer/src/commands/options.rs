@@ -2,10 +2,12 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use runsayer_analysis::Hints;
+use runsayer_analysis::audit::AuditStart;
 use runsayer_analysis::learner::{Learner, LearnerChoice};
 use runsayer_analysis::learners::LEARNERS;
 use runsayer_files::text::share;
 use runsayer_job::Error;
+use runsayer_job::labels::LabelRemarks;
 use runsayer_neural::{CallPart, NetworkDesign, NetworkSettings, TrainingSchedule};
 
 use crate::context::CommandContext;
@@ -134,5 +136,40 @@ impl NetworkArgs {
             rare: self.rare.unwrap_or(schedule.rare),
         };
         (settings, schedule)
+    }
+}
+
+/// Whether the questions are those of an audit.
+#[derive(clap::Args)]
+pub struct AuditArgs {
+    /// Draw runs at random from those judged pass, so that `status` can bound how many of them fail
+    #[arg(long)]
+    audit: bool,
+    /// Like --audit, but begin anew, with the runs that the oracle passes now
+    #[arg(long, conflicts_with = "audit")]
+    new_audit: bool,
+}
+
+impl AuditArgs {
+    pub fn start(&self) -> Option<AuditStart> {
+        self.new_audit.then_some(AuditStart::Anew).or(self.audit.then_some(AuditStart::Continued))
+    }
+}
+
+/// Who gives a label.
+#[derive(clap::Args)]
+pub struct AuthorArgs {
+    /// Who gave the label
+    #[arg(long, value_name = "NAME")]
+    by: Option<String>,
+    /// Say that a model or an agent of this name gives it; that never outranks a person, and approves no diff
+    #[arg(long, value_name = "NAME", env = "RUNSAYER_MODEL")]
+    model: Option<String>,
+}
+
+impl AuthorArgs {
+    pub fn remarks(&self, note: Option<String>) -> LabelRemarks {
+        let model = self.model.clone().filter(|name| !name.is_empty());
+        LabelRemarks { is_of_a_model: model.is_some(), by: self.by.clone().or(model), note }
     }
 }

@@ -120,7 +120,7 @@ impl RefineCommand {
             timeout: self.timeout,
             jobs: None,
             unconfined: self.unconfined,
-            remarks: LabelRemarks { by: self.by.clone(), note: None },
+            remarks: LabelRemarks { by: self.by.clone(), ..Default::default() },
         };
         let comparison = ComparisonOptions { scrub: self.scrub, tolerance: self.tolerance };
         let mut keyboard = Keyboard::open(&context.terminal);

@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_analysis::audit::Audit;
 use runsayer_analysis::oracle;
 use runsayer_analysis::training::update_rules;
 use runsayer_api as api;
@@ -12,11 +13,11 @@ use runsayer_job::{Error, WarningLog};
 use runsayer_report::{labels, learn, review as report, show};
 use runsayer_store::Mark;
 use runsayer_trace::Verdict;
-use runsayer_workflow::next::next;
+use runsayer_workflow::next::{next, next_of_audit};
 use runsayer_workflow::review::ReviewSession;
 use runsayer_workflow::status::status;
 
-use super::options::LearningArgs;
+use super::options::{AuditArgs, LearningArgs};
 use crate::context::{CommandContext, CommandStatus};
 use crate::keyboard::Keyboard;
 use crate::terminal;
@@ -46,6 +47,8 @@ pub struct ReviewCommand {
     #[arg(long, value_name = "N", requires = "web")]
     port: Option<u16>,
     #[command(flatten)]
+    audit: AuditArgs,
+    #[command(flatten)]
     learning: LearningArgs,
 }
 
@@ -64,6 +67,10 @@ impl ReviewCommand {
         let server = self.web.then(|| PageServer::bind(self.port.unwrap_or(0))).transpose()?;
         let log = WarningLog::new(&context.terminal);
         let mut session = ReviewSession::open(&store, &hints, seed, self.by, &log)?;
+        if let Some(start) = self.audit.start() {
+            Audit::open(start, &store, (&hints, seed), &log)?;
+            session.is_audit = true;
+        }
         let conclude = |answers: usize| {
             let finished = |learned| api::ReviewDocument::Finished { answers, learned };
             let entries = store.entries().map_err(Error::from)?;
@@ -136,12 +143,18 @@ fn ask_in_terminal(
 Examples:
   runsayer next
   runsayer next --count 5
+  runsayer next --audit
 
 It needs no label and no oracle. Answer with `runsayer label RUN pass|fail|skip`.")]
 pub struct NextCommand {
     /// Show this many runs, which differ from each other
     #[arg(long, value_name = "N", default_value = "1")]
     count: NonZeroUsize,
+    /// With --json: also give the oracle's guess, which could sway whoever answers
+    #[arg(long)]
+    guess: bool,
+    #[command(flatten)]
+    audit: AuditArgs,
     #[command(flatten)]
     learning: LearningArgs,
 }
@@ -150,8 +163,12 @@ impl NextCommand {
     pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
         let (count, seed) = (self.count.get(), self.learning.seed);
-        let runs = next(&store, count, !context.json, &hints, seed, &context.terminal)?;
-        context.print(|| labels::next_text(&runs, &context.tool), || labels::next_json(&runs))
+        let runs = match self.audit.start() {
+            Some(start) => next_of_audit(start, &store, count, (&hints, seed), &context.terminal)?,
+            None => next(&store, count, !context.json, &hints, seed, &context.terminal)?,
+        };
+        let json = || labels::next_json(&runs, self.guess);
+        context.print(|| labels::next_text(&runs, &context.tool), json)
     }
 }
 

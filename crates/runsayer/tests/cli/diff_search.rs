@@ -104,6 +104,22 @@ fn what_a_constructor_does_otherwise_is_shown_once_and_by_itself() {
 
 #[test]
 #[ignore = "needs Python packages; run scripts/test"]
+fn that_the_two_checkouts_hold_other_files_is_no_change() {
+    let project = edited(&[(
+        "def receipt",
+        "def names(folder):\n    return sorted(os.listdir(folder))\n\n\ndef receipt",
+    )]);
+    project.write(
+        "tests/test_names.py",
+        "from shop.cart import names\ndef test():\n    assert names('.')\n",
+    );
+    project.commit();
+    project.edit(CART, "os.listdir(folder)", "entry.name for entry in os.scandir(folder)");
+    assert_eq!(searched(&project, 0)["examples"], serde_json::json!([]));
+}
+
+#[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_field_that_varies_hides_no_change_beside_it() {
     let search = searched(&edited(&[("qty + 1)", "abs(qty) + 1)")]), 1);
     assert!(

@@ -1,6 +1,7 @@
 //! Tests of the binary, with real interpreters. One target, since each one is linked separately.
 
 mod active_learning;
+mod audit;
 mod black_box;
 mod call_results;
 mod calls_again;
@@ -33,6 +34,8 @@ mod jvm;
 mod jvm_call;
 mod jvm_each;
 mod jvm_search;
+mod label_at;
+mod label_by_model;
 mod label_by_program;
 mod label_from_file;
 mod label_one;

@@ -20,9 +20,9 @@ struct LiveLabels {
 
 /// The later label is the greater. Within one second it is `fail`, so that a bug is not lost.
 fn order(label: &Label) -> impl Ord + use<> {
-    let Label { subject, mark, origin, by, note, given } = label.clone();
+    let Label { subject, mark, origin, by, note, places, given } = label.clone();
     let judged = (subject.input, subject.behaviour);
-    (given, mark == Mark::Fail, mark.name(), origin.name(), by, note, judged)
+    (given, mark == Mark::Fail, mark.name(), origin.name(), by, (note, places), judged)
 }
 
 fn is_same(one: &Label, other: &Label) -> bool {

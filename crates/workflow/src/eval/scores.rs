@@ -69,13 +69,13 @@ impl SplitResult {
             });
             if protocol.stopping
                 && result.stop.is_none()
-                && review.state(&labels) == LabellingState::Enough
+                && review.progress(&labels).state == LabellingState::Enough
             {
                 let predictions = (learner.predict)(review, &labels, choice)?;
                 result.stop = Some((count, ClassifierMetrics::of(&predictions).mcc));
             }
             for _ in split.budgets.iter().filter(|&&budget| budget.min(most) == count) {
-                let state = learner.tracks_progress.then(|| review.state(&labels));
+                let state = learner.tracks_progress.then(|| review.progress(&labels).state);
                 let predictions = (learner.predict)(review, &labels, choice)?;
                 let by_tree = (tree::LEARNER.predict)(review, &random[..count], choice)?;
                 let scores = BudgetScores {

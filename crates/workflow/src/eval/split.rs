@@ -82,7 +82,7 @@ impl<'c> LabelledSplit<'c> {
 
     pub fn answer(&self, row: usize, turn: usize) -> RowLabel {
         let is_failing = (self.answers[row] == Verdict::Fail) != self.wrong_turns.contains(&turn);
-        RowLabel { row, verdict: if is_failing { Verdict::Fail } else { Verdict::Pass } }
+        RowLabel::reliable(row, if is_failing { Verdict::Fail } else { Verdict::Pass })
     }
 
     pub fn random_labels(&self, count: usize) -> Vec<RowLabel> {

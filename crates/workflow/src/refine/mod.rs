@@ -108,7 +108,7 @@ fn ask_about_own_runs(
         let question = next_question(pool, &open, left, seed);
         open.retain(|&row| row != question.row);
         let verdict = labeller.ask(&pool.entries[question.row].name, question, None)?;
-        pool.labels.extend(verdict.map(|verdict| RowLabel { row: question.row, verdict }));
+        pool.labels.extend(verdict.map(|verdict| RowLabel::reliable(question.row, verdict)));
         observer.advance();
     }
     Ok(())

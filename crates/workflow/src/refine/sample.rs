@@ -127,7 +127,7 @@ impl TrainingSample {
     /// The row has been asked about.
     pub fn close(&mut self, row: usize, verdict: Option<Verdict>) {
         self.members[row].is_open = false;
-        self.labels.extend(verdict.map(|verdict| RowLabel { row, verdict }));
+        self.labels.extend(verdict.map(|verdict| RowLabel::reliable(row, verdict)));
     }
 
     pub fn open(&self) -> Vec<usize> {

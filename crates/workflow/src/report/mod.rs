@@ -5,6 +5,7 @@ mod diff;
 use std::collections::HashMap;
 
 use runsayer_analysis::Hints;
+use runsayer_analysis::audit::{self, AuditBound};
 use runsayer_analysis::catalog::RunCatalog;
 use runsayer_analysis::curves::LearningCurves;
 use runsayer_analysis::evidence::RuleEvidence;
@@ -33,6 +34,7 @@ pub struct StoreReport {
     pub evidence: RuleEvidence,
     /// Of the oracle.
     pub confidence: Option<OracleConfidence>,
+    pub audit: Option<AuditBound>,
     /// Of rules that are learned from today's labels, whatever the oracle is.
     pub history: LearningHistory,
     pub curves: Option<LearningCurves>,
@@ -80,6 +82,7 @@ impl StoreReport {
         let mut report = Self {
             catalog,
             confidence: oracle.as_ref().map(|oracle| OracleConfidence::new(oracle, &all, &judged)),
+            audit: audit::bound(store, &all)?,
             judged,
             oracle: oracle.zip(explanation),
             evidence: RuleEvidence::default(),

@@ -109,7 +109,7 @@ impl Project {
         // Python trusts bytecode whose source has the same size and second, as an edited one may.
         command.env("PYTHONDONTWRITEBYTECODE", "1");
         // A search takes seconds, so the tests that are about it ask for one.
-        command.env("RUNSAYER_SEARCH", "0");
+        command.env("RUNSAYER_SEARCH", "0").env_remove("RUNSAYER_MODEL");
         // The `python3` on `PATH` may be a shim that takes longer to start than a run does.
         let mut path = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap()));
         let python_folder = default_python().path.parent().unwrap().to_owned();
