@@ -57,7 +57,8 @@ def main() -> None:
             row("**Mean**", column_means(list(results.values()))),
         ],
         f"MCC on the unseen half, as means of {args.splits} splits. The share of failing runs that "
-        f"were judged `pass` is the highest of the budgets. The tree has {BUDGETS[-1]} random labels.",
+        "were judged `pass` is the highest of the budgets. The tree has as many random labels as "
+        "the last of those.",
     )
 
 

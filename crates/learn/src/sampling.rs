@@ -43,7 +43,7 @@ mod tests {
     #[test]
     fn the_bound_holds_for_95_in_100_samples_and_not_for_all() {
         let mut random = SeededRng::new(0, 0);
-        for (population, all, drawn) in [(300, 15, 60), (300, 40, 20), (2000, 70, 100), (40, 9, 25)]
+        for (population, all, drawn) in [(300, 15, 60), (300, 60, 20), (2000, 70, 100), (40, 9, 25)]
         {
             let bounds =
                 Vec::from_iter((0..=drawn).map(|own| most_failing(population, drawn, own)));

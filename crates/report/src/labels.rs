@@ -65,7 +65,7 @@ pub fn export_text(count: usize, path: &Path) -> String {
 pub fn next_json(suggestions: &[SuggestedRun], with_guess: bool) -> Vec<api::NextRow> {
     let row = |suggestion: &SuggestedRun| api::NextRow {
         run: suggestion.entry.name.clone(),
-        why: if with_guess { why(suggestion) } else { question::why(suggestion.reason).into() },
+        why: why(suggestion, with_guess),
         input: words::lossy(&suggestion.input),
         output: suggestion.behaviour.output().text().into(),
         ended: words::exit(suggestion.entry.exit),
@@ -80,14 +80,14 @@ pub fn next_text(suggestions: &[SuggestedRun], tool: &str) -> String {
     };
     let one = |run: &SuggestedRun| {
         let body = question::body(run, &excerpt::screenful());
-        format!("{}: {}\n{body}", question::heading(run), why(run))
+        format!("{}: {}\n{body}", question::heading(run), why(run, true))
     };
     let runs = suggestions.iter().map(one).collect::<Vec<_>>().join("\n");
     let first = words::run_argument(&first.entry.name);
     format!("{runs}\nNext: {tool} label {first} pass|fail|skip\n")
 }
 
-fn why(suggestion: &SuggestedRun) -> String {
+fn why(suggestion: &SuggestedRun, with_guess: bool) -> String {
     let percent = 100.0 * suggestion.p_fail;
     match suggestion.reason {
         QuestionReason::Exploring => {
@@ -97,6 +97,10 @@ fn why(suggestion: &SuggestedRun) -> String {
             "no failing run is known yet, and this one did not end normally".into()
         }
         QuestionReason::Audited => "it was drawn at random from the runs that passed".into(),
+        QuestionReason::Disputed if !with_guess => "plausible rules disagree about it".into(),
+        QuestionReason::Unfamiliar if !with_guess => {
+            "its label would put the rules to the test".into()
+        }
         QuestionReason::Disputed => {
             format!("plausible rules disagree about it: its chance of failing is {percent:.0}%")
         }

@@ -5,6 +5,7 @@ use std::path::Path;
 use runsayer_analysis::labelling::SuggestedRun;
 use runsayer_analysis::training::OracleUpdate;
 use runsayer_api as api;
+use runsayer_execute::labeller::places::OutputParts;
 use runsayer_learn::{LabellingState, QuestionReason};
 use runsayer_store::Mark;
 use runsayer_trace::Verdict;
@@ -12,8 +13,9 @@ use runsayer_workflow::review::{AnswerOutcome, ReviewTurn, UndoneAnswer};
 
 use crate::{conditions, escape, excerpt, judge, labels, learn, question, words};
 
-pub const KEYS: &str = "[p]ass [f]ail [s]kip [u]ndo [d]etails [q]uit";
+pub const KEYS: &str = "[p]ass [f]ail [w]rong at… [s]kip [u]ndo [d]etails [q]uit";
 pub const LAST_KEYS: &str = "No run is left to label. [u]ndo [q]uit";
+pub const ASK_FOR_PLACES: &str = "All the wrong places, or Enter to go back: ";
 const LONGEST_RULE: usize = 300;
 /// Of the screen, for the prompt and the answer before.
 const ROWS_AROUND: usize = 2;
@@ -47,6 +49,16 @@ pub(crate) fn advice(turn: &ReviewTurn) -> &'static str {
 /// A run, for a screen of so many rows and columns.
 pub fn question(question: &SuggestedRun, (rows, columns): (usize, usize)) -> String {
     question::within(question, (rows.saturating_sub(ROWS_AROUND), columns))
+}
+
+/// The parts of a run's output, each after what to type for it.
+pub fn places(question: &SuggestedRun, columns: usize) -> String {
+    let parts = OutputParts::finest(question.behaviour.output());
+    let line = |(place, text): &(String, String)| {
+        escape::clipped(&format!("{place:>4}  {text}"), columns) + "\n"
+    };
+    "wrong at\n".to_owned()
+        + &String::from_iter(parts.iter().flat_map(OutputParts::parts).map(line))
 }
 
 /// The answer, and only now the oracle's guess, if it was the answer to a `question`.

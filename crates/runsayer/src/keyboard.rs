@@ -88,6 +88,14 @@ impl<'k> Keyboard<'k> {
         answer
     }
 
+    /// What is typed until Enter. It is empty after Ctrl-C.
+    pub fn line(&mut self, prompt: &str) -> String {
+        let typed = self.term.write_str(prompt).and_then(|()| self.term.read_line_initial_text(""));
+        self.stop.store(false, Ordering::Relaxed);
+        self.rest_of_word = "";
+        typed.unwrap_or_default()
+    }
+
     fn answer(&mut self, prompt: &str, words: &[&'static str]) -> Option<char> {
         // What was typed before the prompt was not meant for this question, unless it is to quit.
         let typed_ahead = self.drain()?;

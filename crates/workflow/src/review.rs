@@ -172,6 +172,16 @@ impl<'r> ReviewSession<'r> {
     /// The label is for the behaviour that was shown, even if the run has been recorded again
     /// since.
     pub fn answer(&mut self, run: &str, mark: Mark) -> Result<AnswerOutcome, Error> {
+        self.answer_at(run, mark, Vec::new())
+    }
+
+    /// The same, with the wrong places of its output.
+    pub fn answer_at(
+        &mut self,
+        run: &str,
+        mark: Mark,
+        places: Vec<String>,
+    ) -> Result<AnswerOutcome, Error> {
         let shown = self.pool.entries.iter().find(|entry| entry.name == run);
         let shown = shown.ok_or_else(|| runs::unknown(run, &self.pool.entries))?.clone();
         let effective = self.store.effective_label_of(&shown, self.store)?;
@@ -179,8 +189,11 @@ impl<'r> ReviewSession<'r> {
         if mark == Mark::Skip && has_verdict && effective != shown.label {
             return Ok(AnswerOutcome::LabelledMeanwhile);
         }
-        let label =
-            Label { by: self.by.clone(), ..Label::new(shown.subject(), mark, Origin::Person) };
+        let label = Label {
+            by: self.by.clone(),
+            places,
+            ..Label::new(shown.subject(), mark, Origin::Person)
+        };
         let before = self.store.history(run)?.len();
         self.store.add_labels([(run, &label)])?;
         let mut added = self.store.history(run)?.into_iter().skip(before);
@@ -210,6 +223,10 @@ impl<'r> ReviewSession<'r> {
             let labels = [&removal].into_iter().chain(&others);
             self.store.add_labels(labels.map(|label| (entry.name.as_str(), label)))?;
             self.read_label(&entry.name)?;
+            // What was inferred from it has gone too.
+            if !answer.places.is_empty() && self.pool.read_labels(self.store)? {
+                self.replays = ReplayCache::default();
+            }
         }
         self.answered.pop();
         entry.label = self.store.effective_label_of(&entry, self.store)?;

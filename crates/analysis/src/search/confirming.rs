@@ -45,7 +45,9 @@ pub(super) fn confirm(
         let calls =
             calls.into_iter().take(if is_slow { 1 } else { usize::MAX }).map(|own| own.call);
         let alone = comparer.compare(calls.collect(), CallPace::Apart)?;
-        let Some(first) = alone.into_iter().find(|own| is_like(own, &difference)) else { continue };
+        let first = alone.into_iter().find(|own| is_like(own, &difference));
+        tracing::debug!(?difference, holds_alone = first.is_some(), "confirming");
+        let Some(first) = first else { continue };
         let smallest =
             if is_slow { first } else { shrink(earliest(first, comparer)?, deadline, comparer)? };
         let is_known = |own| {

@@ -110,7 +110,12 @@ impl Explorer {
             if calls.is_empty() {
                 break;
             }
-            for own in comparer.compare(calls, CallPace::Together)? {
+            let mut compared = comparer.compare(calls, CallPace::Together)?;
+            // The base made fewer calls, so what earlier ones left behind may differ. Now it is alike.
+            let differing = compared.extract_if(.., |own| own.difference.is_some());
+            let differing = Vec::from_iter(differing.map(|own| own.call));
+            compared.extend(comparer.compare(differing, CallPace::Together)?);
+            for own in compared {
                 observer.advance();
                 self.add(own, false, comparer);
             }

@@ -1,6 +1,6 @@
 //! Random edits of a call, which keep to the types that its parameters take unless they say so.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use runsayer_trace::term::{
@@ -18,7 +18,7 @@ const DRAWS: usize = 12;
 const MOST_STEPS: usize = 10;
 const MOST_ITEMS: usize = 40;
 const MOST_TELLING: usize = 60;
-/// A parameter that has been given so many types is taken to accept any.
+/// A parameter that has been given so many types, and not only plain ones, is taken to accept any.
 const TYPES_OF_A_GENERIC: usize = 4;
 
 pub struct CallEditor {
@@ -303,11 +303,16 @@ impl CallEditor {
     fn is_expected(&self, kind: &str, place: &ValuePlace) -> bool {
         let (seen, parameter) = (self.material.types.get(place), self.material.parameter(place));
         let has = |kind: &str| seen.is_some_and(|seen| seen.contains(kind));
+        let is_generic = |seen: &BTreeSet<String>| {
+            let plain = ["null", "integer", "float", "text"];
+            seen.len() >= TYPES_OF_A_GENERIC
+                && seen.iter().any(|own| !plain.contains(&own.as_str()))
+        };
         let declared = parameter.iter().flat_map(|parameter| &parameter.types);
         let default =
             parameter.and_then(|own| own.default.as_ref()).filter(|_| place.path.is_empty());
         has(kind)
-            || seen.is_some_and(|seen| seen.len() >= TYPES_OF_A_GENERIC)
+            || seen.is_some_and(is_generic)
             || kind == "integer" && has("float")
             || kind == "tuple" && has("list")
             || kind == "list" && (has("iter") || has("range") || has("tuple"))

@@ -10,7 +10,6 @@ const DEEPEST: usize = 32;
 
 /// An output as a sequence of lines, or of JSON values that have no parts.
 pub struct OutputParts {
-    /// Each with its line number or pointer.
     parts: Vec<(String, String)>,
 }
 
@@ -27,6 +26,18 @@ impl OutputParts {
             parts.extend(numbers.zip(output.text().lines().map(str::to_owned)));
         }
         Some(Self { parts })
+    }
+
+    /// JSON on one line by its values, and any other output by its lines.
+    pub fn finest(output: &Output) -> Option<Self> {
+        let is_one_line = output.text().lines().nth(1).is_none();
+        let values = Self::of(output, true).filter(|own| is_one_line && own.parts.len() > 1);
+        values.or_else(|| Self::of(output, false))
+    }
+
+    /// Each with its line number or pointer.
+    pub fn parts(&self) -> &[(String, String)] {
+        &self.parts
     }
 
     /// A value's text has its key, and no position.
@@ -98,11 +109,10 @@ pub fn places_in(output: &Output, words: &[String]) -> Result<Vec<String>, Strin
     Ok(lines.iter().map(usize::to_string).collect())
 }
 
-/// Where an output differs from the right one. Empty unless the two have the same places.
+/// Where an output differs from the right one. Empty unless the two have the same places, and
+/// agree in some.
 pub(super) fn differing_places(outputs: [&Output; 2], comparison: &Comparison) -> Vec<String> {
-    let is_one_line = outputs[0].text().lines().nth(1).is_none();
-    let [Some(own), Some(right)] = outputs.map(|output| OutputParts::of(output, is_one_line))
-    else {
+    let [Some(own), Some(right)] = outputs.map(OutputParts::finest) else {
         return Vec::new();
     };
     let [places, right_places] = [&own, &right].map(|side| side.parts.iter().map(|part| &part.0));
@@ -112,9 +122,10 @@ pub(super) fn differing_places(outputs: [&Output; 2], comparison: &Comparison) -
     let differ = |a: &str, b: &str| {
         !comparison.same_output(&Output::of(a.as_bytes()), &Output::of(b.as_bytes()))
     };
-    let pairs = own.parts.into_iter().zip(right.parts);
-    let differing = pairs.filter(|(own, right)| !own.0.is_empty() && differ(&own.1, &right.1));
-    differing.map(|(own, _)| own.0).collect()
+    let (count, pairs) = (own.parts.len(), own.parts.into_iter().zip(right.parts));
+    let differing = pairs.filter(|(own, right)| differ(&own.1, &right.1));
+    let places = Vec::from_iter(differing.map(|(own, _)| own.0));
+    if places.len() < count { places } else { Vec::new() }
 }
 
 #[cfg(test)]

@@ -147,7 +147,12 @@ fn is_literal(value: &str) -> bool {
     let is_cut = value
         .rsplit_once('…')
         .is_some_and(|(_, rest)| rest.bytes().all(|byte| byte.is_ascii_hexdigit()));
-    !value.starts_with('<') && !value.starts_with("raises ") && !is_cut && !value.contains("at 0x")
+    // The driver leaves out the digits of an address.
+    let had_address = value
+        .split("0x")
+        .skip(1)
+        .any(|rest| !rest.starts_with(|next: char| next.is_ascii_hexdigit()));
+    !value.starts_with('<') && !value.starts_with("raises ") && !is_cut && !had_address
 }
 
 fn assertion(
@@ -188,5 +193,14 @@ fn assertion(
             format!("assert repr({subject}) == {}", quoted(value, false))
         }
         _ => format!("assert {subject} == {value}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_text_that_had_an_address_is_not_asserted_whole() {
+        let literals = ["'<Tag @ 0x>'", "'<Tag at 0x>'", "'0x1f'"].map(super::is_literal);
+        assert_eq!(literals, [false, false, true]);
     }
 }

@@ -6,13 +6,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use runsayer_analysis::audit::Audit;
+use runsayer_analysis::labelling::SuggestedRun;
 use runsayer_analysis::oracle;
 use runsayer_analysis::training::update_rules;
 use runsayer_api as api;
-use runsayer_job::{Error, WarningLog};
+use runsayer_execute::labeller::places::places_in;
+use runsayer_job::{Error, WarningLog, runs};
 use runsayer_report::{labels, learn, review as report, show};
 use runsayer_store::Mark;
 use runsayer_trace::Verdict;
+use runsayer_workflow::label;
 use runsayer_workflow::next::{next, next_of_audit};
 use runsayer_workflow::review::ReviewSession;
 use runsayer_workflow::status::status;
@@ -31,7 +34,7 @@ Examples:
   runsayer review --web
   runsayer review --out oracle.toml --by Ada
 
-Keys: p pass, f fail, s skip, u undo, d details (in $PAGER), q quit.
+Keys: p pass, f fail, w fail and say where, s skip, u undo, d details (in $PAGER), q quit.
 Every answer is saved at once, and the oracle when you quit.")]
 pub struct ReviewCommand {
     /// Also write the oracle to a file, which works without the store
@@ -110,7 +113,9 @@ fn ask_in_terminal(
         let turn = session.turn()?;
         terminal::say(&report::turn(&turn, keyboard.size()));
         let (prompt, keys) = match turn.question {
-            Some(_) => (report::KEYS, &["pass", "fail", "skip", "undo", "details", "quit"][..]),
+            Some(_) => {
+                (report::KEYS, &["pass", "fail", "wrong", "skip", "undo", "details", "quit"][..])
+            }
             None => (report::LAST_KEYS, &["undo", "quit"][..]),
         };
         let reply = loop {
@@ -121,6 +126,10 @@ fn ask_in_terminal(
                     keyboard.page(&show::text(&details, true));
                     continue;
                 }
+                (Some('w'), Some(question)) => match point(question, session, keyboard, context)? {
+                    Some(reply) => break reply,
+                    None => continue,
+                },
                 (Some('p'), _) => Mark::Pass,
                 (Some('f'), _) => Mark::Fail,
                 (Some('s'), _) => Mark::Skip,
@@ -135,6 +144,28 @@ fn ask_in_terminal(
         };
         terminal::say(&reply);
     }
+}
+
+/// Labels the run as failing in the places that are typed. None if there are none, or bad ones.
+fn point(
+    question: &SuggestedRun,
+    session: &mut ReviewSession,
+    keyboard: &mut Keyboard,
+    context: &CommandContext,
+) -> Result<Option<String>> {
+    terminal::say(&report::places(question, keyboard.size().1));
+    let typed = keyboard.line(report::ASK_FOR_PLACES);
+    let words =
+        Vec::from_iter(typed.split([' ', ',']).filter(|word| !word.is_empty()).map(String::from));
+    let places =
+        places_in(question.behaviour.output(), &words).inspect_err(|why| terminal::say(why));
+    let Some(places) = places.ok().filter(|places| !places.is_empty()) else { return Ok(None) };
+    let (name, store) = (&question.entry.name, context.open_store()?);
+    let answered = session.answer_at(name, Mark::Fail, places)?;
+    let (entry, folder) = (runs::find(&store, name)?, &context.working_folder);
+    let inference = label::infer(&entry, (&store, &context.store), folder, &context.terminal)?;
+    let reply = report::answer(Some(question), Mark::Fail, answered);
+    Ok(Some(format!("{reply}\n{}", labels::inference_text(&inference).trim_end())))
 }
 
 /// Show the unlabelled run whose label would be most informative, and say why

@@ -73,9 +73,9 @@ fn a_budget_bounds_the_references_runs_and_is_enough_for_two_bugs() {
 }
 
 #[test]
-fn a_budget_is_refused_without_a_reference_and_spends_nothing_on_a_labelled_run() {
+fn a_budget_is_refused_without_a_labeller_and_spends_nothing_on_a_labelled_run() {
     let project = Project::recorded_shop();
-    project.run("label --check true --budget 2").exited(2).said("--budget");
+    project.run("label 3 pass --budget 2").exited(2).said("--budget");
     project.run("label 3 pass --ignore x").exited(2).said("--ignore");
     project.ok("label 3 pass");
     let spend = "label --reference 'python3 trusted.py {}' --budget 9";

@@ -120,6 +120,23 @@ fn that_the_two_checkouts_hold_other_files_is_no_change() {
 
 #[test]
 #[ignore = "needs Python packages; run scripts/test"]
+fn a_change_that_only_a_subclass_shows_is_found() {
+    let project = edited(&[(
+        "    def total",
+        "    def empty(self):\n        return Cart(self.name)\n\n    def total",
+    )]);
+    project.edit(
+        "tests/test_cart.py",
+        "    cart.add(\"b\")",
+        "    cart.add(\"b\")\n    cart.empty()",
+    );
+    project.commit();
+    project.edit(CART, "Cart(self.name)", "type(self)(self.name)");
+    project.run(&format!("{DIFF} {PYTEST}")).exited(1).printed("class DerivedCart(Cart):");
+}
+
+#[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_field_that_varies_hides_no_change_beside_it() {
     let search = searched(&edited(&[("qty + 1)", "abs(qty) + 1)")]), 1);
     assert!(

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::support::Project;
+use crate::support::terminal::Terminal;
 
 const MAIN: &str = "
 import json, sys
@@ -73,4 +74,15 @@ fn a_place_must_exist_and_a_label_is_kept_though_nothing_follows() {
     project.edit("main.py", "kB", "KB");
     project.ok("label a.json fail --at 3").printed("main.py has changed");
     assert_eq!(project.json("status")["labels"], 1);
+}
+
+#[test]
+fn a_key_in_review_points_too_and_undo_takes_back_what_followed() {
+    let project = recorded("");
+    project.ok("label b.json pass");
+    let mut terminal = Terminal::start(project.command("review"));
+    assert!(terminal.press("w3\n").contains("Inferred 3 labels"), "{}", terminal.screen);
+    assert_eq!(inferred(&project), EXPECTED);
+    terminal.press("u");
+    assert!(inferred(&project).is_empty());
 }

@@ -54,6 +54,8 @@ class Carver(threading.local):
         self.counts: Counter[tuple[str, bool]] = Counter()
         self.direct: set[str] = set()
         self.members_read = 0
+        # Whether changed code asks an object for its class, which tests seldom derive from.
+        self.minds_class = False
         self.described: set[tuple[str, str]] = set()
         self.left = MOST_IN_A_COMMAND if request["tests"] is None else MOST_IN_A_TEST
 
@@ -90,6 +92,7 @@ class Carver(threading.local):
         elif member:
             self.open(OpenCall(frame, member))
         if has_changed:
+            self.minds_class |= not {"type", "__class__"}.isdisjoint(frame.f_code.co_names)
             for opened in self.stack[:4] + self.stack[4:][-4:]:
                 self.note(opened, reaches=True)
 
@@ -130,6 +133,8 @@ class Carver(threading.local):
             self.describe(list(self.writer.used.values()))
             self.writer.used.clear()
             write({"call": {"call": term, "reaches_change": reaches}})
+            if reaches and self.minds_class and (other := terms.on_a_subclass(term)):
+                write({"call": {"call": other, "reaches_change": True}})
 
     def describe(self, members: list[Member]) -> None:
         for member in members:
@@ -140,6 +145,9 @@ class Carver(threading.local):
     def access(self, member: Member) -> str:
         name = self.names.name_of(member.holder)
         is_hidden = not name or name.is_private()
+        # Its argument is whatever the class itself has pickled.
+        if member.attribute == "__setstate__":
+            return "private"
         # A public function may hand out an object of a private class.
         is_on_object = member.form in ("method", "get", "set")
         if is_private(member.attribute) or (is_hidden and not is_on_object):

@@ -65,6 +65,19 @@ def named(name: Name) -> Term:
     return {"name": name._asdict()}
 
 
+def on_a_subclass(by: dict[str, Any]) -> dict[str, Any] | None:
+    """The same call, if its receiver had been made of an empty subclass."""
+    receiver = by["on"].get("made") if isinstance(by["on"], dict) else None
+    kind = receiver["call"]["on"] if receiver and receiver["classes"] else None
+    path = kind["name"]["path"] if isinstance(kind, dict) and "name" in kind else ""
+    if not receiver or not receiver["classes"] or not receiver["classes"][0].endswith(f".{path}"):
+        return None
+    text = f"class Derived{path}({path}):\n    pass"
+    code = {"code": {"text": text, "name": f"Derived{path}", "needs": [[path, kind]]}}
+    derived = {"made": {**receiver, "call": {**receiver["call"], "on": code}}}
+    return {**by, "on": derived} if path.isidentifier() else None
+
+
 class TermWriter:
     def __init__(self, names: PublicNames) -> None:
         self.names = names
