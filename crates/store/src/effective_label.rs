@@ -56,12 +56,13 @@ impl Store {
         Ok(labels.pop().map_or(EffectiveLabel::Unlabelled, EffectiveLabel::Stale))
     }
 
-    /// Whether the label that this one was inferred from is still the weightiest of its run.
+    /// Whether the label that this one was inferred from still counts. That is of a larger input, so
+    /// this ends.
     fn has_its_source(&self, inferred: &Label) -> bool {
-        let history = self.history(inferred.by.as_deref().unwrap_or_default()).unwrap_or_default();
-        let in_force = history.rsplit(|label| label.mark == Mark::Removed).next();
-        let source = in_force.into_iter().flatten().max_by_key(|label| label.origin.rank());
-        source.is_some_and(|own| own.mark == Mark::Fail && own.places == inferred.places)
+        let source = inferred.by.as_ref().filter(|_| !inferred.places.is_empty());
+        let source = source.and_then(|name| self.entry(name).ok().flatten());
+        let label = source.as_ref().and_then(|entry| entry.label.current());
+        label.is_some_and(|own| own.mark == Mark::Fail && own.own_places() == inferred.places)
     }
 
     /// What was last said of a test's being no longer there.

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::support::terminal::Terminal;
 use crate::support::{Project, two_bugs};
 
 /// Its oracle passes the islands, where the second bug is.
@@ -55,7 +56,18 @@ fn the_bound_covers_the_failures_and_is_exact_once_all_are_labelled() {
     assert_eq!(audit(&project)["failing_at_most"].as_f64(), Some(share));
     project.ok("status").printed("Audit: at most");
     project.ok("report --out report.html");
+    assert!(project.read("report.html").contains("Audit: at most"));
     assert!(drawn(&project, "--audit").is_empty());
+}
+
+#[test]
+fn review_asks_about_the_same_runs_and_shows_the_bound() {
+    let project = misled();
+    let order = drawn(&project, "--audit --count 2");
+    let mut terminal = Terminal::start(project.command("review --audit"));
+    assert_eq!(terminal.run(), order[0]);
+    assert!(terminal.press("f").contains("Of 1 drawn at random, 1 failed"), "{}", terminal.screen);
+    assert_eq!(terminal.run(), order[1]);
 }
 
 #[test]

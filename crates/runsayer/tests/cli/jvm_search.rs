@@ -99,7 +99,7 @@ fn a_change_in_a_constructor_or_a_lambda_is_found() {
     project.commit();
     project.edit("src/main/java/shop/Tag.java", "text.trim()", "text");
     project.edit("src/main/java/shop/Tag.java", "> 3", ">= 3");
-    diff(&project, "oldest", UNTIL_FOUND, &junit_4("oldest", "CartTest"))
+    diff(&project, "oldest", "--search 15", &junit_4("oldest", "CartTest"))
         .exited(1)
         .printed("new Tag(\"")
         .printed("`Tag.longOnes` returns something else");

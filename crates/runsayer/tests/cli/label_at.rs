@@ -86,3 +86,12 @@ fn a_key_in_review_points_too_and_undo_takes_back_what_followed() {
     terminal.press("u");
     assert!(inferred(&project).is_empty());
 }
+
+#[test]
+fn what_was_inferred_ends_with_the_bug() {
+    let project = recorded("");
+    project.ok("label a.json fail --at 3");
+    project.edit("main.py", "> 1000", ">= 1000");
+    project.ok("record --source main.py --inputs cases -- python3 main.py {}");
+    assert!(inferred(&project).is_empty());
+}

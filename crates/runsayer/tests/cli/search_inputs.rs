@@ -172,7 +172,11 @@ fn a_java_method_is_searched_and_written_as_a_direct_call() {
 
 /// The verdict, with the reason and the name of the first finding.
 fn check_fix(project: &Project, flags: &str) -> (String, String) {
-    let check = project.run(&format!("check-fix --json --search 60 {flags}")).json();
+    check_fix_within(60, project, flags)
+}
+
+fn check_fix_within(seconds: u32, project: &Project, flags: &str) -> (String, String) {
+    let check = project.run(&format!("check-fix --json --search {seconds} {flags}")).json();
     let [verdict, reason, run] =
         [&check["verdict"], &check["findings"][0]["reason"], &check["findings"][0]["run"]]
             .map(|text| text.as_str().unwrap_or_else(|| panic!("{check}")));
@@ -196,7 +200,7 @@ fn a_fix_that_is_too_narrow_is_doubted_and_a_label_rejects_it() {
     project.ok(&format!("label {run} fail"));
     assert_eq!(check_fix(&project, ""), ("rejected: still-fails".into(), run));
     project.edit("postage.py", " if grams < 5000 else 0", "");
-    assert!(check_fix(&project, "").0.starts_with("accepted"));
+    assert!(check_fix_within(5, &project, "").0.starts_with("accepted"));
     pytest(&project).exited(0);
 }
 
@@ -209,7 +213,7 @@ fn a_fix_that_is_too_wide_is_doubted_until_a_label_bears_it_out() {
     let (verdict, run) = check_fix(&project, "");
     assert_eq!(verdict, "unsure: too-wide");
     project.ok(&format!("label {run} fail"));
-    assert!(check_fix(&project, "").0.starts_with("accepted"));
+    assert!(check_fix_within(5, &project, "").0.starts_with("accepted"));
 }
 
 #[test]

@@ -166,3 +166,12 @@ fn a_store_is_private_and_hidden_from_git_even_in_a_folder_that_was_there() {
     project.commit();
     assert!(!project.git("ls-files").contains("sqlite"));
 }
+
+#[test]
+fn a_store_of_format_2_gets_the_tables_that_it_lacks() {
+    let project = Project::recorded_shop();
+    project.ok("label 3 pass");
+    tamper(&project, "DROP TABLE label_places; DROP TABLE audit; PRAGMA user_version = 2");
+    project.ok("label 10 fail --at 1");
+    assert_eq!(project.labels(), "10=fail 12=null 3=pass");
+}

@@ -84,6 +84,8 @@ pub fn check_fix(
     // A property's examples are drawn anew each time, so the test's own run speaks for them.
     entries
         .retain(|entry| !matches!(entry.provenance, Provenance::Repeated(Repetition::Example, _)));
+    // Nobody has looked at these, so they must not reject a fix.
+    entries.retain(|entry| entry.label.current().is_none_or(|own| own.origin != Origin::Inferred));
     // The store has a deleted input's bytes, and nothing of a deleted test.
     entries.retain(|entry| !(entry.is_gone && entry.is_test()));
     // A call that its command no longer makes can only be made alone.
