@@ -14,7 +14,7 @@ use crate::pool::{PASS_BOUND, SAMPLE};
 /// A run passes only if passing labels reached all but this share of its coverage points.
 pub(crate) const MOST_UNVOUCHED: f64 = 0.01;
 /// The chance of a further bug in a run is so many times that share, up to the most.
-const RISK_OF_A_SHARE: f64 = 4.0;
+const RISK_OF_A_SHARE: f64 = 10.0;
 const MOST_RISK: f64 = 0.2;
 /// The failures that passes may be expected to hide, over all that are expected.
 const MOST_HIDDEN: f64 = 0.25;
